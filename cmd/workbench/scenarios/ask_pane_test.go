@@ -109,6 +109,12 @@ func TestAskTypesNothingIntoABusyPane(t *testing.T) {
 		{"sh", "echo busy$?; read answer", "busy0", asks},
 		{"sh", `printf "Press enter$? "; read answer`, "enter0", asks},
 		{"bash", `read -e -i demo -p "name$?: " answer`, "name0: demo", asks},
+		{"bash", `read -e -p "name$?> " answer`, "name0>", asks},
+		{"bash", `ask() { echo Welcome; read -e -p "name$? [~/demo] # " answer; }; ask`, "name0", asks},
+		{"bash", `for n in 1 2; do read -e -t 0.1 -p "calc> "; echo; done; echo go$((n)); read -e -p "calc> "`, "go2\ncalc>", asks},
+		{"sh", `printf "name$?> "; read answer`, "name0>", asks},
+		{"zsh", `vared -c -p "name$?> " answer`, "name0>", asks},
+		{"fish", `read -P "name$status> " answer`, "name0>", asks},
 		{"fish", "read answer", "read>", asks},
 		{"bash", "cat <<END", "\n>", asks},
 		{"zsh", `echo "open`, "dquote>", asks},
@@ -130,6 +136,23 @@ func TestAskTypesNothingIntoABusyPane(t *testing.T) {
 			assert.Equal(t, before, pane.text())
 		})
 	}
+}
+
+func TestAskTypesAtADoubtedPromptOnceTheUserVouches(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Write("enter", "PS1='work> '\n")
+	pane := askTmux(t, h).open("bash")
+	pane.submit(". ./enter")
+	pane.waitFor("work>")
+	askProposes(h, "touch m")
+	h.Run("ask", "-T", pane.id, "go")
+	assert.Contains(t, askLastMessage(h), "type a $ there")
+
+	pane.tmux("send-keys", "-t", pane.id, "-l", "$")
+	pane.waitFor("work> $")
+	assert.Contains(t, askApproved(pane, askThrough(pane, "expr 40 + 2")), "42")
+	assert.Contains(t, askApproved(pane, askThrough(pane, "expr 40 + 3")), "43", "once is enough")
 }
 
 func TestAskChecksThePaneAgainAfterTheApproval(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -161,6 +162,12 @@ func (m marker) read(text string) (result Result, ended bool) {
 		output = "[the start of the output has left the pane]\n" + text
 	}
 	return Result{strings.Trim(output, "\n"), exit}, ended
+}
+
+// afterLastCommand is the text that follows the last end marker: it opens with the shell's true prompt.
+func afterLastCommand(text string) string {
+	parts := regexp.MustCompile(`(?m)^\[wb-\w+ exit \d+\]$`).Split(text, -1)
+	return parts[len(parts)-1]
 }
 
 // quote makes one word of a command, the same for fish and POSIX shells, from keys that no line editor acts on.

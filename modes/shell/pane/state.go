@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
 	"golang.org/x/sys/unix"
 )
 
@@ -82,39 +80,22 @@ func (p Pane) Prompt(ctx context.Context) (Prompt, error) {
 		return Prompt{}, fmt.Errorf("pane %s is busy %s", p.ID, busy)
 	}
 	screen, err := p.Text(ctx, 0)
-	return Prompt{p, s.program, slices.Contains(relays, s.program), lastLine(screen)}, err
+	return Prompt{p, s.program, s.relayed(), lastLine(screen)}, err
 }
 
-// busy says how the pane is busy, or nothing. A shell behind a relay, or in a `read` that uses its line
-// editor, leaves no sign on the system. So the screen may refuse too, though it never admits.
+// busy says how the pane is busy, or nothing.
 func (p Pane) busy(ctx context.Context, s state) (string, error) {
 	if waiting, err := s.waiting(ctx); !waiting {
 		return "with " + s.program, err
 	}
-	shown, err := p.beforeCursor(ctx)
-	if !looksBusy(shown) {
+	shown, doubtful, err := p.doubt(ctx, s)
+	if !doubtful {
 		return "", err
 	}
 	return fmt.Sprintf("or asks a question: it shows %q in place of a prompt (if that is its prompt, the user can type a $ there)", shown), err
 }
 
-// looksBusy knows text without a prompt's sign, a question, and what shells show for `read` or an unfinished command.
-func looksBusy(beforeCursor string) bool {
-	const signless = `^[^$#%>[:^ascii:]]*`
-	const question = `(?i:[:?]|[\[(]y(es)?/no?\S*[\])])`
-	const more = `^(\w+ )*(read|[bd]?quote|heredocd?|pipe|cmd(and|or|subst)|for|while|if|then|else|case|function|cursh|subsh)>|^>`
-	return regexp.MustCompile(`(` + signless + `|` + question + `|` + more + `)$`).MatchString(beforeCursor)
-}
-
-func (p Pane) beforeCursor(ctx context.Context) (string, error) {
-	out, err := tmux(ctx, "display-message", "-p", "-t", p.ID, "#{cursor_x} #{cursor_y}", ";", "capture-pane", "-p", "-t", p.ID)
-	rows := strings.Split(out, "\n")
-	var x, y int
-	if _, _ = fmt.Sscan(rows[0], &x, &y); y+1 >= len(rows) {
-		return "", err
-	}
-	return strings.TrimSpace(ansi.Truncate(rows[y+1], x, "")), err
-}
+func (s state) relayed() bool { return slices.Contains(relays, s.program) }
 
 func (s state) waiting(ctx context.Context) (bool, error) {
 	mode, err := terminalMode(s.tty)
@@ -122,7 +103,7 @@ func (s state) waiting(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	switch {
-	case slices.Contains(relays, s.program):
+	case s.relayed():
 		return mode.Lflag&unix.ICANON == 0, nil // it is in line mode while it connects, or asks for a password
 	case editsALine(s.program, mode), slices.Contains(otherShells, s.program):
 		table, err := exec.CommandContext(ctx, "ps", "-t", strings.TrimPrefix(s.tty, "/dev/"), "-o", "stat=", "-o", "args=").Output()
