@@ -121,7 +121,7 @@ func (e elsewhere) interrupt(c *Client) error {
 	if e.pid > 1 && c.Err() == nil {
 		return syscall.Kill(-e.pid, syscall.SIGINT)
 	}
-	return c.tell("interrupt_request", fields{})
+	return c.tell(control, "interrupt_request", fields{})
 }
 
 func (elsewhere) keep(context.Context, *Client) error { return nil }
@@ -131,16 +131,23 @@ func (e elsewhere) stop(c *Client) error {
 		return nil
 	}
 	_ = e.interrupt(c) // it may be busy with work from before we came
-	if err := c.tell("shutdown_request", fields{"restart": false}); err != nil {
+	if err := c.askToEnd(); err != nil {
 		return err
 	}
-	if _, err := c.await(context.Background(), nil, time.After(exitGrace)); err != nil {
-		return nil // it has gone
-	}
 	if e.pid > 1 {
-		return syscall.Kill(-e.pid, syscall.SIGKILL)
+		e.killAfter(exitGrace)
+	} else if _, err := c.await(context.Background(), nil, time.After(exitGrace)); err == nil {
+		return fmt.Errorf("kernel %s was asked to end, and is still running", c.ID)
 	}
-	return fmt.Errorf("kernel %s was asked to end, and is still running", c.ID)
+	return nil
+}
+
+// killAfter watches the process and not the link, since ipykernel can hang after it has closed that.
+func (e elsewhere) killAfter(grace time.Duration) {
+	for limit := time.Now().Add(grace); syscall.Kill(e.pid, 0) == nil && time.Now().Before(limit); {
+		time.Sleep(10 * time.Millisecond)
+	}
+	_ = syscall.Kill(-e.pid, syscall.SIGKILL) // its children too, if there are any
 }
 
 func (elsewhere) explain(cause error) error { return fmt.Errorf("lost the kernel: %w", cause) }

@@ -284,8 +284,20 @@ func ask[T any](ctx context.Context, c *Client, channel, kind string, content fi
 }
 
 // tell sends a control request whose reply is of no use.
-func (c *Client) tell(kind string, content fields) error {
+func (c *Client) tell(channel, kind string, content fields) error {
 	ctx, cancel := context.WithTimeout(context.Background(), exitGrace)
 	defer cancel()
-	return c.link.send(ctx, newMessage(c.session, control, kind, content))
+	return c.link.send(ctx, newMessage(c.session, channel, kind, content))
+}
+
+// askToEnd tries an idle ipykernel's shell channel first. Asked on control, as the protocol prefers, it
+// hangs about once in a hundred times, when that thread races the main one's exit.
+func (c *Client) askToEnd() error {
+	ask := func(channel string) error { return c.tell(channel, "shutdown_request", fields{"restart": false}) }
+	if c.Implementation == "ipython" && !c.Busy() && ask(shell) == nil {
+		if _, gone := c.await(context.Background(), nil, time.After(time.Second)); gone != nil {
+			return nil
+		}
+	}
+	return ask(control)
 }

@@ -105,6 +105,17 @@ func TestKeptKernelTakesAnotherClient(t *testing.T) {
 	})
 }
 
+func TestStopEndsAnAttachedKernelThatHangsOnItsWayOut(t *testing.T) {
+	t.Parallel()
+	l := machine(t, fullPython)
+	first := ipykernel(t, l)
+	run(t, first, "import time\nout = get_ipython().kernel.iopub_thread\nout.close = lambda close=out.close, sleep=time.sleep: (close(), sleep(600))")
+	require.NoError(t, first.Keep(t.Context()))
+	require.NoError(t, first.Close())
+	require.NoError(t, owned(t)(l.Attach(t.Context(), first.ID)).Stop())
+	eventually(t, func() bool { return !alive(first.host.(*process).pid) })
+}
+
 func TestBuiltinKeepsChildrensOutputInOrder(t *testing.T) {
 	t.Parallel()
 	c := builtin(t, machine(t, barePython))

@@ -161,7 +161,7 @@ func (p *process) exitsWithin(limit time.Duration) bool {
 
 func (p *process) interrupt(c *Client) error {
 	if p.byMessage {
-		return c.tell("interrupt_request", fields{})
+		return c.tell(control, "interrupt_request", fields{})
 	}
 	p.signal(syscall.SIGINT)
 	return nil
@@ -181,7 +181,7 @@ func (p *process) stop(c *Client) error {
 		if c.Busy() {
 			_, grace = p.interrupt(c), exitGrace
 		}
-		if c.tell("shutdown_request", fields{"restart": false}) == nil {
+		if c.askToEnd() == nil {
 			p.exitsWithin(grace)
 		}
 	}
