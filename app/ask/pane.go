@@ -23,8 +23,10 @@ type paneArguments struct {
 }
 
 // PaneTool is a shell tool that types into a tmux pane. In app.Options.Tools it replaces the built-in one.
-func PaneTool(target pane.Pane, timeout func() time.Duration) tools.Tool {
-	return tools.Define("shell", "shell", paneToolDescription, func(ctx context.Context, args paneArguments) (*tools.Action, error) {
+func PaneTool(ctx context.Context, target pane.Pane, timeout func() time.Duration) tools.Tool {
+	program, _ := target.Expand(ctx, "#{pane_current_command}") // a pane that has gone fails its first call
+	description := fmt.Sprintf("%s Mind the syntax: the pane runs %s.", paneToolDescription, program)
+	return tools.Define("shell", "shell", description, func(ctx context.Context, args paneArguments) (*tools.Action, error) {
 		if strings.TrimSpace(args.Command) == "" {
 			return nil, errors.New("the command is empty")
 		}

@@ -67,7 +67,7 @@ func (f *flags) ask(words []string) error {
 	var session *app.Session
 	if target != nil {
 		timeout := func() time.Duration { return session.Settings().Agent.CommandTimeout }
-		f.session.Tools, f.session.ShellPlace = append(f.session.Tools, ask.PaneTool(*target, timeout)), "tmux pane "+target.ID
+		f.session.Tools, f.session.ShellPlace = append(f.session.Tools, ask.PaneTool(context.Background(), *target, timeout)), "tmux pane "+target.ID
 	}
 	return f.inSession(func(front *plain.Front) error {
 		session = front.Session

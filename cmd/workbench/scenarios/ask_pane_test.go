@@ -115,6 +115,9 @@ func TestAskTypesNothingIntoABusyPane(t *testing.T) {
 		{"sh", `printf "name$?> "; read answer`, "name0>", asks},
 		{"zsh", `vared -c -p "name$?> " answer`, "name0>", asks},
 		{"fish", `read -P "name$status> " answer`, "name0>", asks},
+		{"fish", `read -P "⚠ Type yes$status to delete " answer`, "yes0", asks},
+		{"bash", `PS2='∙ '; echo set$?` + "\nrm -r old \\", "∙", asks},
+		{"bash", `clear; x=$(bash -c 'read -e -p "pick$?> "'; :)`, "pick0>", asks},
 		{"fish", "read answer", "read>", asks},
 		{"bash", "cat <<END", "\n>", asks},
 		{"zsh", `echo "open`, "dquote>", asks},
@@ -147,12 +150,30 @@ func TestAskTypesAtADoubtedPromptOnceTheUserVouches(t *testing.T) {
 	pane.waitFor("work>")
 	askProposes(h, "touch m")
 	h.Run("ask", "-T", pane.id, "go")
-	assert.Contains(t, askLastMessage(h), "type a $ there")
+	assert.Contains(t, askLastMessage(h), "type a $")
 
 	pane.tmux("send-keys", "-t", pane.id, "-l", "$")
 	pane.waitFor("work> $")
 	assert.Contains(t, askApproved(pane, askThrough(pane, "expr 40 + 2")), "42")
 	assert.Contains(t, askApproved(pane, askThrough(pane, "expr 40 + 3")), "43", "once is enough")
+}
+
+func TestAskTypesIntoAnIdlePaneThatLooksUnusual(t *testing.T) {
+	t.Parallel()
+	for _, shell := range []string{"bash", "zsh", "fish"} {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			h := drive.New(t)
+			server := askTmux(t, h)
+			const posix = "PS1='~ ready> '\nsleep 100 &\n"
+			askShellFiles(h, posix, posix, "function fish_prompt; echo '~ ready> '; end\nsleep 100 &\n")
+			pane := server.open(need.Program(t, shell))
+			pane.tmux("send-keys", "-t", pane.id, "-l", strings.Repeat("wrapped ", 30)+"end")
+			pane.waitFor("end")
+			assert.Contains(t, askApproved(pane, askThrough(pane, "expr 40 + 2")), "42")
+			assert.Contains(t, h.LastRequest(), "the pane runs "+shell)
+		})
+	}
 }
 
 func TestAskChecksThePaneAgainAfterTheApproval(t *testing.T) {

@@ -61,15 +61,17 @@ func FuzzMarker(f *testing.F) {
 }
 
 func TestIdleShellInFront(t *testing.T) {
-	for table, idle := range map[string]bool{
-		"Ss+ -bash":                          true,
-		"Ss zsh\nS+ bash --rcfile x -i":      true,
-		"Ss+ bash\nS sleep 100":              true,
-		"Ss bash\nS+ bash deploy.sh":         false,
-		"Ss+ sh -c read x":                   false,
-		"Rs+ fish":                           false,
-		"Ss bash\nS+ curl example\nS+ sh -s": false,
+	for table, want := range map[string][2]bool{
+		"1 1 Ss+ -bash":                                  {true, true},
+		"1 1 Ss zsh\n2 2 S+ bash --rcfile x -i":          {true, true},
+		"1 1 Ss+ bash\n2 2 S sleep 100":                  {true, true},
+		"2 9 S+ sleep 100\n9 9 Ss+ bash":                 {true, false},
+		"1 1 Ss bash\n2 2 S+ bash deploy.sh":             {false, true},
+		"1 1 Ss+ sh -c read x":                           {false, true},
+		"1 1 Rs+ fish":                                   {false, true},
+		"1 1 Ss bash\n2 2 S+ curl example\n3 2 S+ sh -s": {false, false},
 	} {
-		assert.Equal(t, idle, idleShellInFront(table), table)
+		idle, alone := idleShellInFront(table)
+		assert.Equal(t, want, [2]bool{idle, alone}, table)
 	}
 }

@@ -11,61 +11,73 @@ import (
 	"github.com/charmbracelet/x/ansi"
 )
 
-// sign is a character that prompts end in: $, #, %, >, or a symbol such as ❯.
+// sign is a character that a prompt may end in: $, #, %, >, or a symbol such as ❯.
 const sign = `(?:[$#%>λ]|[^[:ascii:]\pL\pM\pZ])`
 
-// doubt returns the text before the cursor, and whether it is other than the shell's prompt. A shell behind
-// a relay, or in a `read` that uses its line editor, leaves no other trace. So the screen may refuse, though it never admits.
-func (p Pane) doubt(ctx context.Context, s state) (shown string, doubtful bool, err error) {
-	shown, err = p.beforeCursor(ctx)
-	if looksBusy(shown) {
-		return shown, true, err
-	}
-	if s.relayed() {
-		return shown, false, err
-	}
-	label := unexplainedLabel(shown, p.names(ctx))
-	if label == "" {
-		return shown, false, err
-	}
-	text, err := p.Text(ctx, maxOutput)
-	return shown, followsAnotherPrompt(text, label, s.program), err
+// shown is what a pane has at its cursor. A shell behind a relay, in an unfinished command, or in a `read`
+// that uses its line editor leaves no other trace. So the screen may refuse, though it never admits.
+type shown struct {
+	// line ends at the cursor, and above is the row before it.
+	line, above string
+	// names are what prompts show: the user, the host, the program and the directory.
+	names []string
 }
 
-func (p Pane) beforeCursor(ctx context.Context) (string, error) {
-	out, err := tmux(ctx, "display-message", "-p", "-t", p.ID, "#{cursor_x} #{cursor_y}", ";", "capture-pane", "-p", "-t", p.ID)
-	rows := strings.Split(out, "\n")
-	var x, y int
-	if _, _ = fmt.Sscan(rows[0], &x, &y); y+1 >= len(rows) {
-		return "", err
+func (p Pane) shown(ctx context.Context, s state) (shown, error) {
+	const facts = "#{cursor_x} #{cursor_y} #{pane_width}\n#{host_short}\n#{b:pane_current_path}"
+	out, err := tmux(ctx, "display-message", "-p", "-t", p.ID, facts, ";", "capture-pane", "-p", "-t", p.ID)
+	lines := strings.Split(out, "\n")
+	var x, y, width int
+	if _, _ = fmt.Sscan(lines[0], &x, &y, &width); y+3 >= len(lines) {
+		return shown{}, err
 	}
-	return strings.TrimSpace(ansi.Truncate(rows[y+1], x, "")), err
-}
-
-// names are what prompts show: the user, the host, the shell and the directory.
-func (p Pane) names(ctx context.Context) []string {
-	out, _ := p.Expand(ctx, "#{host_short}\n#{pane_current_command}\n#{b:pane_current_path}") // fewer names refuse more
-	return append(strings.Split(out, "\n"), os.Getenv("USER"))
-}
-
-// looksBusy knows text without a prompt's sign, a question, and what shells show for `read` or an unfinished command.
-func looksBusy(shown string) bool {
-	const question = `(?i:[:?：？…]|[\[(]y(es)?/no?\S*[\])])`
-	const more = `^(\w+ )*(read|[bd]?quote|heredocd?|pipe|cmd(and|or|subst)|for|while|if|then|else|case|function|cursh|subsh)>|^>`
-	return !regexp.MustCompile(sign).MatchString(withoutAsides(shown)) || regexp.MustCompile(`(`+question+`|`+more+`)$`).MatchString(shown)
-}
-
-// unexplainedLabel is the start of a line, up to its sign, if that could as well ask for an answer, as "Name>" does.
-// It is empty for a lone sign, for a start that has one of the names, and where the user vouched with a $.
-func unexplainedLabel(shown string, names []string) string {
-	shown = withoutAsides(shown)
-	label := regexp.MustCompile(`^.*?` + sign + `+`).FindString(shown)
-	vouched := label != shown && strings.HasSuffix(shown, "$")
-	named := slices.ContainsFunc(names, func(name string) bool { return hasWord(label, regexp.QuoteMeta(name)) })
-	if vouched || named || strings.ContainsAny(label, "@~") || !regexp.MustCompile(`[^\PLλ]|^>`).MatchString(label) {
-		return ""
+	rows := append([]string{""}, lines[3:y+4]...)
+	line, rows := ansi.Truncate(rows[y+1], x, ""), rows[:y+1]
+	// Line editors wrap by themselves, unknown to tmux. A row with a gap is full only by its right prompt.
+	wraps := func(row string) bool { return ansi.StringWidth(row) >= width-1 && !strings.Contains(row, "   ") }
+	for !s.relayed() && len(rows) > 1 && wraps(rows[len(rows)-1]) && !matches(sign, line) {
+		line, rows = rows[len(rows)-1]+line, rows[:len(rows)-1]
 	}
-	return label
+	return shown{strings.TrimSpace(line), rows[len(rows)-1], []string{lines[1], lines[2], s.program, os.Getenv("USER")}}, err
+}
+
+// label is the start of the line, up to its first sign.
+func (s shown) label() string {
+	return regexp.MustCompile(`^.*?` + sign + `+`).FindString(withoutAsides(s.line))
+}
+
+// busy knows text without a sign, a question, and how shells show `read` or an unfinished command.
+func (s shown) busy() bool {
+	const question = `(?i:[:?：？…]|[\[(]y(es)?/no?\S*[\])])$`
+	const more = `^(\w+ )*(read|[bd]?quote|heredocd?|pipe|cmd(and|or|subst)|for|while|if|then|else|case|function|cursh|subsh)>$|^>$`
+	continued := strings.HasPrefix(s.above, s.label()) && matches(`(\\|&&|\|)$`, s.above)
+	return s.label() == "" || continued || matches(question+"|"+more, s.line)
+}
+
+// familiar reports whether the label is a usual sign alone or has one of the names, or the user vouched for it with a $.
+// Any other, such as "Name>" or "∙", could as well ask for more.
+func (s shown) familiar() bool {
+	label := s.label()
+	named := slices.ContainsFunc(s.names, func(name string) bool {
+		return name != "" && matches(`(^|\PL)`+regexp.QuoteMeta(name)+`(\PL|$)`, label)
+	})
+	vouched := label != withoutAsides(s.line) && strings.HasSuffix(s.line, "$")
+	return named || vouched || matches(`[@~]|^[\d: ]*[$#%❯❮➜λ]+$|^[╰└\p{Co}]`, label)
+}
+
+// followsAnotherPrompt reports whether a label first came up after a command at some other prompt, which may
+// well be unfinished. A command that sets the prompt, or starts the pane's program, does not count.
+func followsAnotherPrompt(text, label, program string) bool {
+	before, _, _ := strings.Cut("\n"+withoutAsides(afterLastCommand(text)), "\n"+label)
+	var prompt, command string
+	for _, found := range regexp.MustCompile(`(?m)^(.*?`+sign+`+) +(\S.*)$`).FindAllStringSubmatch(before, -1) {
+		if !matches(`\d%$`, found[1]) {
+			prompt, command = found[1], found[2]
+		}
+	}
+	afterUnendedOutput := matches(`\w`+regexp.QuoteMeta(prompt)+`$`, label)
+	changesPrompt := matches(`\b(PS1|PROMPT)=|fish_prompt|^(\S+ )?(\S*/)?`+regexp.QuoteMeta(program)+`( |$)`, command)
+	return prompt != "" && !afterUnendedOutput && !changesPrompt
 }
 
 // withoutAsides drops what stands in brackets: a prompt's mode, branch or environment, or a question's default.
@@ -73,17 +85,4 @@ func withoutAsides(text string) string {
 	return regexp.MustCompile(`(?m)^((\(.*?\)|\[.*?\]) *)+| *(\(.*?\)|\[.*?\])`).ReplaceAllString(text, "")
 }
 
-// followsAnotherPrompt reports whether a label first came up after a command at some other prompt, which may
-// well be running still. A command that sets the prompt or starts a shell does not count.
-func followsAnotherPrompt(text, label, shell string) bool {
-	before, _, _ := strings.Cut("\n"+withoutAsides(afterLastCommand(text)), "\n"+label)
-	commands := regexp.MustCompile(`(?m)^.*?`+sign+` +(\S.*)$`).FindAllStringSubmatch(before, -1)
-	if len(commands) == 0 {
-		return false
-	}
-	return !hasWord(commands[len(commands)-1][1], `(PS1|PROMPT)=.*|fish_prompt|`+regexp.QuoteMeta(shell)+`( -\S+)*$`)
-}
-
-func hasWord(text, pattern string) bool {
-	return pattern != "" && regexp.MustCompile(`(^|\PL)(`+pattern+`)(\PL|$)`).MatchString(text)
-}
+func matches(pattern, text string) bool { return regexp.MustCompile(pattern).MatchString(text) }

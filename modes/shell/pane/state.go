@@ -85,45 +85,58 @@ func (p Pane) Prompt(ctx context.Context) (Prompt, error) {
 
 // busy says how the pane is busy, or nothing.
 func (p Pane) busy(ctx context.Context, s state) (string, error) {
-	if waiting, err := s.waiting(ctx); !waiting {
+	waiting, alone, err := s.waiting(ctx)
+	if !waiting {
 		return "with " + s.program, err
 	}
-	shown, doubtful, err := p.doubt(ctx, s)
-	if !doubtful {
+	shown, err := p.shown(ctx, s)
+	doubted := shown.busy()
+	if !doubted && !shown.familiar() {
+		var text string
+		text, err = p.Text(ctx, maxOutput)
+		doubted = !alone || followsAnotherPrompt(text, shown.label(), s.program)
+	}
+	if !doubted {
 		return "", err
 	}
-	return fmt.Sprintf("or asks a question: it shows %q in place of a prompt (if that is its prompt, the user can type a $ there)", shown), err
+	const remedy = "if it is idle, the user can press Enter there for a new prompt, or type a $ after one that is not recognised"
+	return fmt.Sprintf("or asks a question: it shows %q in place of a prompt (%s)", shown.line, remedy), err
 }
 
 func (s state) relayed() bool { return slices.Contains(relays, s.program) }
 
-func (s state) waiting(ctx context.Context) (bool, error) {
+// waiting also reports whether the program is alone in the foreground. What an rc file started stays there
+// beside the shell, but so does a picker such as fzf.
+func (s state) waiting(ctx context.Context) (waiting, alone bool, err error) {
 	mode, err := terminalMode(s.tty)
 	if err != nil {
-		return false, err
+		return false, false, err
 	}
-	switch {
+	switch editing := editsALine(s.program, mode); {
 	case s.relayed():
-		return mode.Lflag&unix.ICANON == 0, nil // it is in line mode while it connects, or asks for a password
-	case editsALine(s.program, mode), slices.Contains(otherShells, s.program):
-		table, err := exec.CommandContext(ctx, "ps", "-t", strings.TrimPrefix(s.tty, "/dev/"), "-o", "stat=", "-o", "args=").Output()
-		return idleShellInFront(string(table)), err
+		return mode.Lflag&unix.ICANON == 0, true, nil // it is in line mode while it connects, or asks for a password
+	case editing, slices.Contains(otherShells, s.program):
+		table, err := exec.CommandContext(ctx, "ps", "-t", strings.TrimPrefix(s.tty, "/dev/"), "-o", "pid=", "-o", "pgid=", "-o", "stat=", "-o", "args=").Output()
+		idle, alone := idleShellInFront(string(table))
+		return idle && (alone || editing), alone, err
 	}
-	return false, nil
+	return false, false, nil
 }
 
-// idleShellInFront reads the output of ps: one process is in the foreground, asleep, and runs no script.
-func idleShellInFront(table string) bool {
-	var front [][]string
+// idleShellInFront reads the output of ps: the leader of the foreground is asleep, and runs no script.
+func idleShellInFront(table string) (idle, alone bool) {
+	inFront := 0
 	for line := range strings.Lines(table) {
-		if fields := strings.Fields(line); len(fields) > 1 && strings.Contains(fields[0], "+") {
-			front = append(front, fields)
+		if fields := strings.Fields(line); len(fields) > 3 && strings.Contains(fields[2], "+") {
+			inFront++
+			idle = idle || fields[0] == fields[1] && strings.ContainsAny(fields[2][:1], "SI") && onlyOptions(fields[4:])
 		}
 	}
-	if len(front) != 1 || !strings.ContainsAny(front[0][0][:1], "SI") {
-		return false
-	}
-	for args := front[0][2:]; len(args) > 0; args = args[1:] {
+	return idle, inFront == 1
+}
+
+func onlyOptions(args []string) bool {
+	for ; len(args) > 0; args = args[1:] {
 		switch {
 		case len(args) > 1 && slices.Contains([]string{"--rcfile", "--init-file", "-o", "-O"}, args[0]):
 			args = args[1:]
