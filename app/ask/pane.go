@@ -15,7 +15,7 @@ import (
 const paneToolDescription = "Run a command in the user's tmux pane, and get its output and exit status. " +
 	"The pane may be on another host: only this tool reaches it, and the others work on the user's own machine. " +
 	"The directory and variables last. The user approves each command. Avoid pagers and full-screen programs, " +
-	"and start a server with & at the end."
+	"and start a server with its output sent to a file and & at the end."
 
 type paneArguments struct {
 	Command string `json:"command"`

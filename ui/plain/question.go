@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -31,6 +32,9 @@ func (f *Front) ask(ctx context.Context, q modes.Question) (answer modes.Answer,
 	// The line editor would take a tab or a line break for a key, and it draws only narrow characters right.
 	needsEditor := q.Multiline && (len(q.Initial) > 1000 || strings.ContainsFunc(q.Initial, func(r rune) bool { return r < ' ' || r > '~' }))
 	f.printer.aside(func() {
+		if !f.printer.out.terminal {
+			time.Sleep(frame) // a pipe's reader, such as tee, may be about to show the last words
+		}
 		if f.printer.previewed = q.Preview; needsEditor {
 			answer.Text, err = editor.Text(q.Initial, ".txt")
 			return

@@ -41,9 +41,9 @@ func (p Pane) shown(ctx context.Context, s state) (shown, error) {
 	return shown{strings.TrimSpace(line), rows[len(rows)-1], []string{lines[1], lines[2], s.program, os.Getenv("USER")}}, err
 }
 
-// label is the start of the line, up to its first sign.
+// label is the start of the line, up to its first signs.
 func (s shown) label() string {
-	return regexp.MustCompile(`^.*?` + sign + `+`).FindString(withoutAsides(s.line))
+	return regexp.MustCompile(`^.*?` + sign + `( *` + sign + `)*`).FindString(withoutAsides(s.line))
 }
 
 // busy knows text without a sign, a question, and how shells show `read` or an unfinished command.
@@ -54,25 +54,34 @@ func (s shown) busy() bool {
 	return s.label() == "" || continued || matches(question+"|"+more, s.line)
 }
 
-// familiar reports whether the label is a usual sign alone or has one of the names, or the user vouched for it with a $.
+// surelyPrompt reports whether the label has one of the names, or the user vouched for it with a $.
 // Any other, such as "Name>" or "∙", could as well ask for more.
-func (s shown) familiar() bool {
-	label := s.label()
-	named := slices.ContainsFunc(s.names, func(name string) bool {
-		return name != "" && matches(`(^|\PL)`+regexp.QuoteMeta(name)+`(\PL|$)`, label)
-	})
-	vouched := label != withoutAsides(s.line) && strings.HasSuffix(s.line, "$")
-	return named || vouched || matches(`[@~]|^[\d: ]*[$#%❯❮➜λ]+$|^[╰└\p{Co}]`, label)
+func (s shown) surelyPrompt() bool {
+	return s.hasName(s.label()) || matches(`[@~]`, s.label()) || matches(sign+`.*\$$`, s.line)
 }
 
-// followsAnotherPrompt reports whether a label first came up after a command at some other prompt, which may
-// well be unfinished. A command that sets the prompt, or starts the pane's program, does not count.
-func followsAnotherPrompt(text, label, program string) bool {
+func (s shown) hasName(text string) bool {
+	return slices.ContainsFunc(s.names, func(name string) bool {
+		return name != "" && matches(`(^|\PL)`+regexp.QuoteMeta(name)+`(\PL|$)`, text)
+	})
+}
+
+// usualSign reports whether the label is one that many prompts have alone.
+func (s shown) usualSign() bool {
+	return matches(`^[$%❯❮➜λ╰└\p{Co}]|^[^\pL?…]*[$#%❯❮➜λ]$`, s.label())
+}
+
+// followsAnotherPrompt reports whether the label first came up in the pane's text after a command at some other
+// prompt, which may well be unfinished. A command that sets the prompt, or starts the pane's program, does not count.
+func (s shown) followsAnotherPrompt(text, program string) bool {
+	label, usual := s.label(), s.usualSign()
 	before, _, _ := strings.Cut("\n"+withoutAsides(afterLastCommand(text)), "\n"+label)
 	var prompt, command string
-	for _, found := range regexp.MustCompile(`(?m)^(.*?`+sign+`+) +(\S.*)$`).FindAllStringSubmatch(before, -1) {
-		if !matches(`\d%$`, found[1]) {
+	for _, found := range slices.Backward(regexp.MustCompile(`(?m)^(.*?`+sign+`+) +(\S.*)$`).FindAllStringSubmatch(before, -1)) {
+		// Output looks like a prompt too often to count against a usual sign.
+		if usual && matches(`[$#%>]$`, found[1]) && s.hasName(found[1]) || !usual && !matches(`\d%$`, found[1]) {
 			prompt, command = found[1], found[2]
+			break
 		}
 	}
 	afterUnendedOutput := matches(`\w`+regexp.QuoteMeta(prompt)+`$`, label)

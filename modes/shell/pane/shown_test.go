@@ -10,13 +10,13 @@ import (
 func doubted(text string) bool {
 	line := lastLine(text)
 	s := shown{line, lastLine(strings.TrimSuffix(text, line)), []string{"box", "bash", "my-app", ""}}
-	return s.busy() || !s.familiar() && followsAnotherPrompt(text, s.label(), "bash")
+	return s.busy() || !s.surelyPrompt() && s.followsAnotherPrompt(text, "bash")
 }
 
 func TestUsualPromptsAreNotDoubted(t *testing.T) {
 	for _, prompt := range []string{
 		"$", "#", "❯", "λ", "╰─$", "box%", "bash-5.2$", "me@host:/srv$", "[me@host srv]$", "~/src>", "(venv) $", "[12:01]$",
-		"➜  my-app git:(main) ✗", "my-app on main ❯", "\ue0b6 srv \ue0b0", "me@host ~/s/app (main) [1]>", "$ half typed", "Name> $",
+		"➜  my-app git:(main) ✗", "my-app on main ❯", "\ue0b6 srv \ue0b0", "me@host ~/s/app (main) [1]>", "$ half typed", "Name> $", "⬢ [Docker] ❯",
 	} {
 		assert.False(t, doubted("old$ ls\n"+prompt), prompt)
 	}
@@ -40,6 +40,8 @@ func TestALabelIsAPromptUnlessAnotherLedToIt(t *testing.T) {
 		"$ setup\n📝 Message: fix typo":                     true,
 		"$ setup\n==> Install to: /opt/x":                  true,
 		"box% select x in a b; do :; done\n1) a  2) b\n?#": true,
+		"me@box:~$ setup\nYour name\n❯":                    true,
+		"me@box:~$ bash\nmy-app on \ue0a0 main\n❯":         false,
 		"$ setup\nName>":                                   true,
 		"$ setup\nHello\nName> typed /a@b":                 true,
 		"$ setup\nPush to [~/box]>":                        true,

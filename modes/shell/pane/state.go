@@ -91,10 +91,10 @@ func (p Pane) busy(ctx context.Context, s state) (string, error) {
 	}
 	shown, err := p.shown(ctx, s)
 	doubted := shown.busy()
-	if !doubted && !shown.familiar() {
+	if !doubted && !shown.surelyPrompt() {
 		var text string
 		text, err = p.Text(ctx, maxOutput)
-		doubted = !alone || followsAnotherPrompt(text, shown.label(), s.program)
+		doubted = !alone && !shown.usualSign() || shown.followsAnotherPrompt(text, s.program)
 	}
 	if !doubted {
 		return "", err
