@@ -308,14 +308,13 @@ func (i *instance) marked(marker string) {
 	case markStray:
 		i.beginInterlude(false)
 		i.term.send("\x15\r") // an empty line, for a new prompt
-		if c != nil && c.console == nil {
-			// Its request may be half read. The script takes no number twice, and the pipe may be full.
-			go i.request("run", c.number, c.flags, c.text)
-		}
+		i.repeatRequest(c)
 	case markIdle:
 		// Unread keys must not reach the shell's own line editor.
 		unread := i.term.takeUnread()
-		if c != nil && strconv.Itoa(c.number) == number && !c.idle {
+		if c != nil && strconv.Itoa(c.number) != number {
+			i.repeatRequest(c)
+		} else if c != nil && !c.idle {
 			hadJobs := i.background.hasJobs()
 			i.background.adopt(i.term, c.out)
 			i.sortHookOutput(c, hadJobs)
@@ -326,6 +325,14 @@ func (i *instance) marked(marker string) {
 			c.idle = true
 			i.finishIfOver(c)
 		}
+	}
+}
+
+// repeatRequest is for a command that has not started: a late ctrl-C may have made the shell drop it while
+// reading. The script takes no number twice, and the pipe may be full.
+func (i *instance) repeatRequest(c *command) {
+	if c != nil && c.console == nil {
+		go i.request("run", c.number, c.flags, c.text)
 	}
 }
 

@@ -139,6 +139,17 @@ func TestCtrlCAtAnyMomentLeavesTheShellUsable(t *testing.T) {
 	})
 }
 
+func TestACommandRunsOnceThoughAnInterruptDropsItsRequest(t *testing.T) {
+	need.EachShell(t, func(t *testing.T, sh need.Shell) {
+		if !strings.HasSuffix(sh.Path, "bash") {
+			t.Skip("the trap that places the interrupt is bash's")
+		}
+		r := newRig(t, sh, `set -T; trap '[[ $__wb_request != run*count* || $once ]] || { once=1; kill -INT $$; }' DEBUG`)
+		assert.Contains(t, r.run("echo ran $((++count))").output, "ran 1")
+		assert.Equal(t, "1 1\n", r.run("echo $once $count").output)
+	})
+}
+
 func TestNoKeyOvertakesCtrlC(t *testing.T) {
 	need.EachShell(t, func(t *testing.T, sh need.Shell) {
 		r := newRig(t, sh, "")

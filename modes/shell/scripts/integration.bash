@@ -106,7 +106,10 @@ __wb_serve() {
         __wb_request=
         TMOUT= IFS= builtin read -r -d '' -u 58 __wb_request || (($? > 128 || ++__wb_failures))
         case $__wb_request in
-        'run '*) return 0 ;;
+        'run '*)
+            __wb_request=${__wb_request#run }
+            ! builtin test "${__wb_request%% *}" -gt "$__wb_number" || return 0
+            ;;
         'mark '*) __wb_mark "idle $__wb_number" ;;
         'complete '*)
             # A subshell keeps the completion functions away from the user's variables.
@@ -131,7 +134,6 @@ __wb_wait() {
         __wb_allow_hangup
         return
     fi
-    __wb_request=${__wb_request#run }
     __wb_number=${__wb_request%% *}
     __wb_flags=${__wb_request:${#__wb_number}+1:4}
     __wb_flags=${__wb_flags%% *}

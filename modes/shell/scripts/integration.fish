@@ -66,7 +66,7 @@ function __wb_wait
         # When workbench has gone, the line editor sees the hang-up and passes it on to the jobs.
         read --null --local __wb_request </dev/fd/58; or return
         set __wb_parts (string split --max 3 ' ' -- $__wb_request)
-        test "$__wb_parts[1]" = run; and test "$__wb_parts[2]" != $__wb_number; and break
+        test "$__wb_parts[1]" = run; and test "$__wb_parts[2]" -gt $__wb_number; and break
         test "$__wb_parts[1]" = mark; and __wb_mark "idle $__wb_number"
         test "$__wb_parts[1]" = complete; or continue
         set -l __wb_found (complete --do-complete "$__wb_parts[4]" 2>/dev/null | string match -v '__wb_*')
