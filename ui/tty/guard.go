@@ -9,10 +9,11 @@ import (
 )
 
 // guardScript waits on a pipe. An empty line dismisses it. Anything else, or the pipe's end, means
-// that the program died with the screen still taken, so it resets the terminal and shows any crash.
+// that the program died with the screen still taken, perhaps in the middle of a frame, so it resets the
+// terminal and shows any crash.
 const guardScript = `trap '' INT QUIT TTOU
 IFS= read -r first && [ -z "$first" ] && exit
-printf '\033[?1000l\033[?1002l\033[?1006l\033[?2004l\033[?9001l\033[<u\033[>4;0m\033[?1l\033>\033[0m\033[?7h\033[?1049l\033[?25h'
+printf '\033[?1000l\033[?1002l\033[?1006l\033[?2004l\033[?9001l\033[<u\033[>4;0m\033[?1l\033>\033[0m\033[?7h\033[0 q\033[?1049l\033[?25h\033[?2026l'
 [ -n "$first" ] || exit
 stty sane <&1
 printf '%s\n' "$first"

@@ -173,11 +173,16 @@ func TestTheTerminalIsRestoredOnEveryExit(t *testing.T) {
 	// SIGQUIT ends a Go program as a panic on any goroutine does: with a trace, and no deferred call.
 	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGKILL} {
 		h := drive.New(t)
-		s := h.Spawn(h.Command("sh", "-c", `"$0" -p < /dev/tty & echo $! > pid; wait; read -r line`, drive.Binary(t)), 100, 30)
+		s := h.Spawn(h.Command("sh", "-c", `tty > tty; "$0" -p < /dev/tty & echo $! > pid; wait; read -r line`, drive.Binary(t)), 100, 30)
 		s.WaitFor("›››")
 		pid, err := strconv.Atoi(strings.TrimSpace(h.Read("pid")))
 		require.NoError(t, err)
 		s.Until("the guard", func(string) bool { return children(t, pid) == "sh" })
+		if signal == syscall.SIGKILL {
+			// As if it came in the middle of a frame, with a program's cursor shape set.
+			require.NoError(t, syscall.Kill(pid, syscall.SIGSTOP))
+			require.NoError(t, os.WriteFile(strings.TrimSpace(h.Read("tty")), []byte("\x1b[?2026h\x1b[6 q\x1b[3"), 0))
+		}
 		require.NoError(t, syscall.Kill(pid, signal))
 		s.Until("the terminal's own modes", func(string) (restored bool) {
 			s.Look(func(screen *vt.Screen) { restored = screen.Modes() == vt.Modes{} })
