@@ -61,17 +61,20 @@ func FuzzMarker(f *testing.F) {
 }
 
 func TestIdleShellInFront(t *testing.T) {
+	const container = "\n70 70 70 Ss+ bash\n71 70 70 S+ sleep 1"
 	for table, want := range map[string][2]bool{
-		"1 1 Ss+ -bash":                                  {true, true},
-		"1 1 Ss zsh\n2 2 S+ bash --rcfile x -i":          {true, true},
-		"1 1 Ss+ bash\n2 2 S sleep 100":                  {true, true},
-		"2 9 S+ sleep 100\n9 9 Ss+ bash":                 {true, false},
-		"1 1 Ss bash\n2 2 S+ bash deploy.sh":             {false, true},
-		"1 1 Ss+ sh -c read x":                           {false, true},
-		"1 1 Rs+ fish":                                   {false, true},
-		"1 1 Ss bash\n2 2 S+ curl example\n3 2 S+ sh -s": {false, false},
+		"5 5 5 Ss+ -bash": {true, true},
+		"5 5 6 Ss zsh\n6 6 6 S+ bash --rcfile x -i":            {true, true},
+		"5 5 5 Ss+ bash\n6 6 5 S sleep 100":                    {true, true},
+		"2 5 5 S+ sleep 100\n5 5 5 Ss+ bash":                   {true, false},
+		"5 5 6 Ss bash\n6 6 6 S+ bash deploy.sh":               {false, true},
+		"5 5 5 Ss+ sh -c read x":                               {false, true},
+		"5 5 5 Rs+ fish":                                       {false, true},
+		"5 5 6 Ss bash\n6 6 6 S+ curl example\n7 6 6 S+ sh -s": {false, false},
+		"5 5 6 Ss bash\n7 6 6 S+ sh -s":                        {false, true},
+		"":                                                     {false, false},
 	} {
-		idle, alone := idleShellInFront(table)
+		idle, alone := idleShellInFront(table+container, "5")
 		assert.Equal(t, want, [2]bool{idle, alone}, table)
 	}
 }

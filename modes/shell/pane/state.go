@@ -31,7 +31,7 @@ type Prompt struct {
 
 // state is what tmux knows of a pane.
 type state struct {
-	tty, program string
+	tty, pid, program string
 	// obstacle is why no key may be sent, whatever the program.
 	obstacle string
 }
@@ -41,15 +41,15 @@ const fullScreen = "shows a full-screen program"
 func (p Pane) state(ctx context.Context) (state, error) {
 	const obstacle = "#{?pane_dead,has ended,#{?alternate_on," + fullScreen + ",#{?pane_in_mode,is in copy mode," +
 		"#{?pane_synchronized,shares its keys with other panes,#{?pane_input_off,has its input switched off,}}}}}"
-	out, err := p.Expand(ctx, "#{pane_id}|#{pane_tty}|"+obstacle+"|#{pane_current_command}")
+	out, err := p.Expand(ctx, "#{pane_id}|#{pane_tty}|#{pane_pid}|"+obstacle+"|#{pane_current_command}")
 	if err != nil {
 		return state{}, err
 	}
-	fields := strings.SplitN(out, "|", 4)
-	if len(fields) < 4 || fields[0] != p.ID {
+	fields := strings.SplitN(out, "|", 5)
+	if len(fields) < 5 || fields[0] != p.ID {
 		return state{}, fmt.Errorf("pane %s is gone", p.ID)
 	}
-	return state{tty: fields[1], obstacle: fields[2], program: fields[3]}, nil
+	return state{tty: fields[1], pid: fields[2], obstacle: fields[3], program: fields[4]}, nil
 }
 
 // FullScreen reports whether a full-screen program has the pane.
@@ -116,23 +116,31 @@ func (s state) waiting(ctx context.Context) (waiting, alone bool, err error) {
 	case s.relayed():
 		return mode.Lflag&unix.ICANON == 0, true, nil // it is in line mode while it connects, or asks for a password
 	case editing, slices.Contains(otherShells, s.program):
-		table, err := exec.CommandContext(ctx, "ps", "-t", strings.TrimPrefix(s.tty, "/dev/"), "-o", "pid=", "-o", "pgid=", "-o", "stat=", "-o", "args=").Output()
-		idle, alone := idleShellInFront(string(table))
+		table, err := exec.CommandContext(ctx, "ps", "-t", strings.TrimPrefix(s.tty, "/dev/"), "-o", "pid=", "-o", "pgid=", "-o", "tpgid=", "-o", "stat=", "-o", "args=").Output()
+		idle, alone := idleShellInFront(string(table), s.pid)
 		return idle && (alone || editing), alone, err
 	}
 	return false, false, nil
 }
 
-// idleShellInFront reads the output of ps: the leader of the foreground is asleep, and runs no script.
-func idleShellInFront(table string) (idle, alone bool) {
-	inFront := 0
+// idleShellInFront reads the output of ps: the leader of the pane's foreground is asleep, and runs no script.
+// It goes by the pane's own process, as ps also lists those on a container's terminal of the same number.
+func idleShellInFront(table, panePID string) (idle, alone bool) {
+	const pid, group, frontGroup, status, command = 0, 1, 2, 3, 4
+	processes := map[string][]string{}
+	members := map[string]int{}
 	for line := range strings.Lines(table) {
-		if fields := strings.Fields(line); len(fields) > 3 && strings.Contains(fields[2], "+") {
-			inFront++
-			idle = idle || fields[0] == fields[1] && strings.ContainsAny(fields[2][:1], "SI") && onlyOptions(fields[4:])
+		if fields := strings.Fields(line); len(fields) > command {
+			processes[fields[pid]] = fields
+			members[fields[group]]++
 		}
 	}
-	return idle, inFront == 1
+	own := processes[panePID]
+	if own == nil {
+		return false, false
+	}
+	leader := processes[own[frontGroup]]
+	return leader != nil && strings.ContainsAny(leader[status][:1], "SI") && onlyOptions(leader[command+1:]), members[own[frontGroup]] == 1
 }
 
 func onlyOptions(args []string) bool {
