@@ -175,6 +175,7 @@ func (i *instance) run(ctx context.Context, text, flags string, out transcript.S
 		i.term.takeUnread()
 		i.numbers++
 		c.number, c.asked, i.command = i.numbers, time.Now(), c
+		i.keepFlowing(c)
 		if i.size != i.wanted {
 			i.beginInterlude(false) // a line editor redraws when its size changes
 			i.applySize()
@@ -259,6 +260,18 @@ func (i *instance) received(r record) {
 
 // The methods below run with mu held.
 
+// keepFlowing undoes a ctrl-S that lands before a command's start or after its end, when no ctrl-Q can follow.
+func (i *instance) keepFlowing(c *command) {
+	time.AfterFunc(grace/4, func() {
+		i.locked(func() {
+			if c != nil && i.command == c && i.running == nil {
+				withFD(i.term.slave, resumeOutput)
+				i.keepFlowing(c)
+			}
+		})
+	})
+}
+
 // askForIdleMarker has a shell that is known to be idle say so again, if its marker is slow to come.
 // Ctrl-C makes a terminal discard the output on its way, markers included.
 func (i *instance) askForIdleMarker(c *command) {
@@ -300,6 +313,7 @@ func (i *instance) marked(marker string) {
 		i.start(c)
 	case markEnd:
 		i.beginInterlude(true)
+		i.keepFlowing(c)
 	case markMute:
 		i.beginInterlude(false)
 	case markType:

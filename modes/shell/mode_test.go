@@ -139,15 +139,27 @@ func TestCtrlCAtAnyMomentLeavesTheShellUsable(t *testing.T) {
 	})
 }
 
+// trappedBash runs a script once, just as it has read a request to run a command.
+func trappedBash(t *testing.T, script string) *rig {
+	bash := need.Shell{Path: need.Program(t, "bash"), RC: ".bashrc"}
+	return newRig(t, bash, `set -T; trap '[[ $__wb_request != run* || $once ]] || { once=1; `+script+`; }' DEBUG`)
+}
+
 func TestACommandRunsOnceThoughAnInterruptDropsItsRequest(t *testing.T) {
-	need.EachShell(t, func(t *testing.T, sh need.Shell) {
-		if !strings.HasSuffix(sh.Path, "bash") {
-			t.Skip("the trap that places the interrupt is bash's")
-		}
-		r := newRig(t, sh, `set -T; trap '[[ $__wb_request != run*count* || $once ]] || { once=1; kill -INT $$; }' DEBUG`)
-		assert.Contains(t, r.run("echo ran $((++count))").output, "ran 1")
-		assert.Equal(t, "1 1\n", r.run("echo $once $count").output)
-	})
+	t.Parallel()
+	r := trappedBash(t, "kill -INT $$")
+	assert.Contains(t, r.run("echo ran $((++count))").output, "ran 1")
+	assert.Equal(t, "1 1\n", r.run("echo $once $count").output)
+}
+
+func TestACommandStartsThoughALateCtrlSFollowsItsRequest(t *testing.T) {
+	t.Parallel()
+	r := trappedBash(t, ": >taken; until [[ -e typed ]]; do :; done; sleep 0.05")
+	wait := r.begin("echo ok")
+	r.until("the request", func() bool { _, err := os.Stat(filepath.Join(r.home, "taken")); return err == nil })
+	r.TypeLate("\x13")
+	r.write("typed", "")
+	assert.Equal(t, "ok\n", wait().output)
 }
 
 func TestNoKeyOvertakesCtrlC(t *testing.T) {

@@ -4,6 +4,9 @@ import "golang.org/x/sys/unix"
 
 const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 
+// resumeOutput undoes a ctrl-S.
+func resumeOutput(fd int) { _ = unix.IoctlSetInt(fd, unix.TIOCSTART, 0) }
+
 // processesIn maps each live process of a session to its group.
 func processesIn(session int) map[int]int {
 	const zombie = 5

@@ -12,6 +12,12 @@ import (
 
 const getTermios, setTermios = unix.TCGETS, unix.TCSETS
 
+// resumeOutput undoes a ctrl-S. Linux resumes only what was stopped by the same call.
+func resumeOutput(fd int) {
+	_ = unix.IoctlSetInt(fd, unix.TCXONC, unix.TCOOFF)
+	_ = unix.IoctlSetInt(fd, unix.TCXONC, unix.TCOON)
+}
+
 // processesIn maps each live process of a session to its group.
 func processesIn(session int) map[int]int {
 	groups := map[int]int{}

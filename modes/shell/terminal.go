@@ -175,12 +175,12 @@ func (t *terminal) sendQueued() {
 	}
 }
 
-// takeUnread empties the input, and returns what no program had read.
+// takeUnread empties the input, undoes a ctrl-S, and returns what no program had read.
 func (t *terminal) takeUnread() []byte {
+	withFD(t.slave, resumeOutput)
 	modes := t.modes()
 	raw := modes
 	raw.Lflag &^= unix.ICANON // or an unfinished line stays behind
-	raw.Iflag &^= unix.IXON   // this undoes a ctrl-S, which would stop the next command before it had the keyboard
 	t.setModes(raw)
 	defer t.setModes(modes)
 	t.mu.Lock()
