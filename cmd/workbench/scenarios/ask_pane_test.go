@@ -1,10 +1,13 @@
 package scenarios
 
 import (
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
@@ -139,6 +142,20 @@ func TestAskTypesNothingIntoABusyPane(t *testing.T) {
 			assert.Equal(t, before, pane.text())
 		})
 	}
+}
+
+func TestAskDoubtsALabelThatStandsAloneInAClearedPane(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	pane := askTmux(t, h).open("bash")
+	pane.submit(`clear; read -e -p "name$?> " answer`)
+	before := pane.waitFor("name0>")
+	// As if the command had been typed a while after the pane opened.
+	require.NoError(t, os.Chtimes(pane.tmux("display-message", "-p", "-t", pane.id, "#{pane_tty}"), time.Now().Add(time.Minute), time.Time{}))
+	askProposes(h, "touch m")
+	h.Run("ask", "-T", pane.id, "go")
+	assert.Contains(t, askLastMessage(h), "asks a question")
+	assert.Equal(t, before, pane.text())
 }
 
 func TestAskTypesAtADoubtedPromptOnceTheUserVouches(t *testing.T) {

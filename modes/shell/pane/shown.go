@@ -89,6 +89,11 @@ func (s shown) followsAnotherPrompt(text, program string) bool {
 	return prompt != "" && !afterUnendedOutput && !changesPrompt
 }
 
+// unproven reports whether an unusual label stands in the pane's text once only, and after no command of ours.
+func (s shown) unproven(text string) bool {
+	return !s.usualSign() && afterLastCommand(text) == text && strings.Count("\n"+withoutAsides(text), "\n"+s.label()) < 2
+}
+
 // withoutAsides drops what stands in brackets: a prompt's mode, branch or environment, or a question's default.
 func withoutAsides(text string) string {
 	return regexp.MustCompile(`(?m)^((\(.*?\)|\[.*?\]) *)+| *(\(.*?\)|\[.*?\])`).ReplaceAllString(text, "")

@@ -94,7 +94,8 @@ func (p Pane) busy(ctx context.Context, s state) (string, error) {
 	if !doubted && !shown.surelyPrompt() {
 		var text string
 		text, err = p.Text(ctx, maxOutput)
-		doubted = !alone && !shown.usualSign() || shown.followsAnotherPrompt(text, s.program)
+		doubted = !alone && !shown.usualSign() || shown.followsAnotherPrompt(text, s.program) ||
+			!s.relayed() && typedInto(s.tty) && shown.unproven(text)
 	}
 	if !doubted {
 		return "", err
@@ -160,6 +161,13 @@ func onlyOptions(args []string) bool {
 func editsALine(shell string, mode *unix.Termios) bool {
 	editor := shell == "fish" || shell == "bash" && mode.Iflag&unix.ICRNL == 0 || shell == "zsh" && mode.Iflag&unix.INLCR != 0
 	return editor && mode.Lflag&unix.ICANON == 0
+}
+
+// typedInto tells a new pane from one that a command may have cleared. Linux notes a terminal's reads
+// only every eight seconds.
+func typedInto(tty string) bool {
+	var stat unix.Stat_t
+	return unix.Stat(tty, &stat) != nil || stat.Atim.Sec-stat.Ctim.Sec > 8
 }
 
 func terminalMode(tty string) (*unix.Termios, error) {
