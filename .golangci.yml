@@ -63,7 +63,7 @@ linters:
             - { pkg: github.com/gdamore/tcell, desc: only ui and themes know the screen }
             - { pkg: github.com/rivo/tview, desc: only ui and themes know the screen }
         model-sdks:
-          files: ["!**/modes/prompt/llm/*/**"]
+          files: ["!**/modes/prompt/llm/*/**", "!**/cmd/testkit/scripted/**"]
           deny:
             - { pkg: github.com/openai/openai-go, desc: only its adapter imports an SDK }
             - { pkg: github.com/anthropics/anthropic-sdk-go, desc: only its adapter imports an SDK }

@@ -13,7 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"workbench/app/config"
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/kernel/sys/textfile"
 	"workbench/transcript/store"
 )
 

@@ -4,42 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"text/tabwriter"
-	"unicode"
 
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
 )
 
-// Command is one entry of the slash command table. Help, the palette, completion and the reference
-// all come from that table.
-type Command struct {
-	Name    string
-	Aliases []string
-	// Group is one of Groups.
-	Group string
-	// Usage shows the arguments: "N" is required, "[HOW]" is not.
-	Usage string
-	Help  string
-	// Queue is the mode whose queue the command waits in and holds, if it runs that mode's work.
-	Queue modes.Name
-	// Slow lets later inputs go ahead while the command runs. Without it or a Queue they wait.
-	Slow bool
-	// Language highlights what the command prints.
-	Language string
-	// Run returns the plain text to print, if any.
-	Run func(ctx context.Context, argument string) (string, error)
-	// Complete offers values for the argument's last word, given the words before it.
-	// A Usage with PATH in it gets file names without this.
-	Complete func(before []string) []string
-}
-
-// Groups are the headings of the command table, in order.
-var Groups = []string{"Modes", "Transcript", "Sessions", "Model", "Agent", "Guidance", "Other"}
+// Command is one entry of the slash command table.
+type Command = slash.Command
 
 // Commands returns the command table, with the skills and MCP prompts known now.
 func (s *Session) Commands() []Command {
@@ -50,7 +24,9 @@ func (s *Session) Commands() []Command {
 	if s.opts.Commands != nil {
 		table = append(table, s.opts.Commands(s)...)
 	}
-	slices.SortStableFunc(table, func(a, b Command) int { return slices.Index(Groups, a.Group) - slices.Index(Groups, b.Group) })
+	slices.SortStableFunc(table, func(a, b Command) int {
+		return slices.Index(slash.Groups, a.Group) - slices.Index(slash.Groups, b.Group)
+	})
 	// Last, so that no skill or server can take a built-in name.
 	return append(table, s.discoveredCommands()...)
 }
@@ -63,15 +39,6 @@ func (s *Session) command(name string) *Command {
 	}
 	return s.mcpPromptCommand(name)
 }
-
-// Synopsis is the command as it is typed.
-func (c Command) Synopsis() string { return strings.TrimSpace("/" + c.Name + " " + c.Usage) }
-
-// NeedsArgument reports whether the command is of no use alone.
-func (c Command) NeedsArgument() bool { return c.Usage != "" && c.Usage[0] != '[' }
-
-// errReported fails a command whose failure is already in the transcript.
-var errReported = errors.New("failed")
 
 func (s *Session) runCommand(ctx context.Context, c *Command, argument string) Result {
 	var text string
@@ -87,37 +54,11 @@ func (s *Session) runCommand(ctx context.Context, c *Command, argument string) R
 		result.Block = s.Log().Add(transcript.Block{Kind: transcript.Notice, Text: text, Meta: meta})
 	}
 	if err != nil && !errors.Is(err, modes.ErrDismissed) {
-		if result.State = failure(ctx); result.State == transcript.Failed && !errors.Is(err, errReported) {
+		if result.State = failure(ctx); result.State == transcript.Failed && !errors.Is(err, slash.ErrReported) {
 			s.Warn(fmt.Errorf("/%s: %w", c.Name, err))
 		}
 	}
 	return result
-}
-
-// Table lines up rows of plain text in columns.
-func Table(rows [][]string) string {
-	var text strings.Builder
-	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	flatten := strings.NewReplacer("\t", " ", "\n", " ")
-	for _, row := range rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = transcript.Inert(flatten.Replace(cell))
-		}
-		_, _ = fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t")) // a Builder cannot fail
-	}
-	_ = w.Flush()
-	return text.String()
-}
-
-// offer completes a command's first word from a fixed list.
-func offer(words ...string) func([]string) []string {
-	return func(before []string) []string {
-		if len(before) > 0 {
-			return nil
-		}
-		return words
-	}
 }
 
 func (s *Session) modeCommands() []Command {
@@ -147,25 +88,5 @@ func (s *Session) help(context.Context, string) (string, error) {
 		}
 		rows = append(rows, []string{"  " + c.Synopsis(), c.Help})
 	}
-	return "Start an input with ; for code, . for a prompt or ! for the shell. F1 lists every key.\n" + Table(rows), nil
-}
-
-var quotedWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([\w-]+=)?(?:"([^"]*)"|'([^']*)')|(\S+)`) })
-
-// splitWords honours quotes around a word or after NAME=. Unlike a shell, it leaves $, & and apostrophes alone.
-func splitWords(argument string) []string {
-	var words []string
-	for _, match := range quotedWord().FindAllStringSubmatch(argument, -1) {
-		words = append(words, strings.Join(match[1:], ""))
-	}
-	return words
-}
-
-// cutWord splits the first word from an argument.
-func cutWord(argument string) (word, rest string) {
-	argument = strings.TrimSpace(argument)
-	if end := strings.IndexFunc(argument, unicode.IsSpace); end >= 0 {
-		return argument[:end], strings.TrimSpace(argument[end:])
-	}
-	return argument, ""
+	return "Start an input with ; for code, . for a prompt or ! for the shell. F1 lists every key.\n" + slash.Table(rows), nil
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )
@@ -50,7 +51,7 @@ func (s *Session) controlTool() tools.Tool {
 	allowed := strings.Join(usages, ", ")
 	return tools.Define("workbench", "session", "Run one of: "+allowed+".", func(_ context.Context, args arguments) (*tools.Action, error) {
 		line := "/" + strings.TrimPrefix(strings.TrimSpace(args.Command), "/")
-		name, argument := cutWord(line[1:])
+		name, argument := slash.CutWord(line[1:])
 		at := slices.IndexFunc(table, func(c modelCommand) bool { return c.name == name })
 		if at < 0 {
 			return nil, fmt.Errorf("only the user may run /%s; you have %s", name, allowed)
@@ -78,7 +79,7 @@ func commandAction(reason string, run func(context.Context) (string, error)) *to
 func (s *Session) planSettings(prefix string) (*tools.Action, error) {
 	return commandAction("", func(context.Context) (string, error) {
 		open := slices.DeleteFunc(s.config.List(prefix), func(e config.Entry) bool { return !slices.Contains(modelSettings, e.Key) })
-		return cmp.Or(Table(config.Rows(open)), "Those settings are the user's alone."), nil
+		return cmp.Or(slash.Table(config.Rows(open)), "Those settings are the user's alone."), nil
 	}), nil
 }
 
@@ -121,7 +122,7 @@ func (s *Session) planSearch(text string) (*tools.Action, error) {
 }
 
 func (s *Session) planMemory(argument string) (*tools.Action, error) {
-	if verb, note := cutWord(argument); verb != "add" || note == "" {
+	if verb, note := slash.CutWord(argument); verb != "add" || note == "" {
 		return nil, errors.New("you may only add to the memory: /memory add TEXT")
 	}
 	action := commandAction("", func(ctx context.Context) (string, error) { return s.manageMemory(ctx, argument) })

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
 )
@@ -166,7 +167,7 @@ func (s *Session) pickBranch(ctx context.Context, branches []transcript.Branch) 
 		rows = append(rows, []string{fmt.Sprintf("branch %d", i+1), item.Label, item.Detail})
 	}
 	if !s.opts.Interactive {
-		return Table(rows) + "/branches N restores one.", nil
+		return slash.Table(rows) + "/branches N restores one.", nil
 	}
 	answer, err := s.Ask(ctx, question)
 	if err != nil {

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"workbench/app/config"
+	"workbench/app/internal/tools/mcp"
+	"workbench/kernel/sys/sandbox"
 	"workbench/modes"
-	"workbench/modes/prompt/gate/sandbox"
 	"workbench/modes/prompt/llm"
-	"workbench/modes/prompt/tools/mcp"
 	"workbench/transcript"
 )
 

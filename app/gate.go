@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"workbench/app/config"
+	"workbench/app/internal/gate"
+	"workbench/app/internal/gate/audit"
+	"workbench/app/internal/gate/places"
+	"workbench/kernel/sys/sandbox"
 	"workbench/modes"
-	"workbench/modes/prompt/gate"
-	"workbench/modes/prompt/gate/audit"
-	"workbench/modes/prompt/gate/places"
-	"workbench/modes/prompt/gate/sandbox"
 	"workbench/transcript"
 )
 

@@ -9,9 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"workbench/app/internal/gate"
+	"workbench/app/internal/gate/audit"
+	"workbench/app/slash"
 	"workbench/modes"
-	"workbench/modes/prompt/gate"
-	"workbench/modes/prompt/gate/audit"
 	"workbench/transcript"
 )
 
@@ -19,7 +20,7 @@ func (s *Session) gateCommands() []Command {
 	return []Command{
 		{
 			Name: "permissions", Group: "Agent", Usage: "[MODE]", Help: "Choose how much the model may do unasked",
-			Run: s.permissions, Complete: offer(gate.Modes...),
+			Run: s.permissions, Complete: slash.Offer(gate.Modes...),
 		},
 		{
 			Name: "tools", Group: "Agent", Usage: toolsUsage, Help: "List the model's tools and the rules, or change a rule",
@@ -29,11 +30,11 @@ func (s *Session) gateCommands() []Command {
 			Complete: s.completeRule,
 		},
 		{
-			Name: "plan", Group: "Agent", Usage: "[on|off]", Help: "Let the model only read, so that it plans", Complete: offer("on", "off"),
+			Name: "plan", Group: "Agent", Usage: "[on|off]", Help: "Let the model only read, so that it plans", Complete: slash.Offer("on", "off"),
 			Run: s.toggle(&s.plan, "Plan mode is on: the model can only read. /plan again leaves it.", "Plan mode is off."),
 		},
 		{
-			Name: "dry", Group: "Agent", Usage: "[on|off]", Help: "Show the model's calls and run none", Complete: offer("on", "off"),
+			Name: "dry", Group: "Agent", Usage: "[on|off]", Help: "Show the model's calls and run none", Complete: slash.Offer("on", "off"),
 			Run: s.toggle(&s.dry, "Dry mode is on: calls are shown, and none runs. /dry again leaves it.", "Dry mode is off."),
 		},
 		{Name: "arm", Group: "Agent", Help: "For a short time, let the model ask to run dangerous commands", Run: s.arm},
@@ -45,7 +46,7 @@ func (s *Session) gateCommands() []Command {
 			},
 		},
 		{Name: "history", Group: "Agent", Usage: "[TEXT]", Help: "Browse or search the audit log of commands and decisions", Run: s.history},
-		{Name: "hooks", Group: "Guidance", Usage: "[reload]", Help: "List the hooks, or read their files again", Run: s.listHooks, Complete: offer("reload")},
+		{Name: "hooks", Group: "Guidance", Usage: "[reload]", Help: "List the hooks, or read their files again", Run: s.listHooks, Complete: slash.Offer("reload")},
 	}
 }
 
@@ -71,7 +72,7 @@ func (s *Session) permissions(_ context.Context, mode string) (string, error) {
 		}
 		rows = append(rows, []string{mark + name, meanings[name]})
 	}
-	return Table(s.gateStatus()) + "\n" + Table(rows), nil
+	return slash.Table(s.gateStatus()) + "\n" + slash.Table(rows), nil
 }
 
 func (s *Session) toggle(state *atomic.Bool, on, off string) func(context.Context, string) (string, error) {
@@ -113,9 +114,9 @@ func (s *Session) manageTools(ctx context.Context, argument, scope string) (stri
 	}
 	rules, _ := s.rules.rows() // Check reports the same fault
 	if len(rules) == 0 {
-		return Table(rows) + "\nThere are no rules. Add one with: allow go test, or deny category:web", policy.Check()
+		return slash.Table(rows) + "\nThere are no rules. Add one with: allow go test, or deny category:web", policy.Check()
 	}
-	return Table(rows) + "\n" + Table(rules), policy.Check()
+	return slash.Table(rows) + "\n" + slash.Table(rules), policy.Check()
 }
 
 func (s *Session) completeRule(before []string) []string {
@@ -160,7 +161,7 @@ func (s *Session) history(ctx context.Context, query string) (string, error) {
 		for _, entry := range entries {
 			rows = append(rows, []string{entry.Time.Local().Format("Jan 02 15:04"), entry.Actor, entry.Verdict(), entryLine(entry)})
 		}
-		return Table(rows), err
+		return slash.Table(rows), err
 	}
 	slices.Reverse(entries)
 	question := modes.Question{Title: "History"}
@@ -190,5 +191,5 @@ func describeEntry(e audit.Entry) string {
 		{"Time", e.Time.Local().Format(time.DateTime)}, {"By", e.Actor + ", with " + e.Tool}, {"In", e.Dir}, {"Session", e.Session},
 		{"Risk", e.Risk}, {"Result", e.Verdict()}, {"Why", e.Why}, {"Sandbox", e.Sandbox},
 	}, func(row []string) bool { return row[1] == "" })
-	return transcript.Inert(e.Text) + "\n\n" + Table(rows)
+	return transcript.Inert(e.Text) + "\n\n" + slash.Table(rows)
 }

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"workbench/app/config"
-	"workbench/modes/prompt/gate"
-	"workbench/modes/prompt/gate/places"
+	"workbench/app/internal/gate"
+	"workbench/app/internal/gate/places"
 	"workbench/modes/prompt/tools"
 )
 

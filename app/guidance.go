@@ -10,8 +10,9 @@ import (
 	"sync/atomic"
 
 	"workbench/app/config"
+	"workbench/app/internal/guidance"
+	"workbench/app/slash"
 	"workbench/modes"
-	"workbench/modes/prompt/guidance"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )
@@ -98,7 +99,7 @@ func (s *Session) promptFor(ctx context.Context, in Input) error {
 
 func (s *Session) runPrompt(ctx context.Context, in Input) error {
 	if in.Mode = modes.Prompt; !s.runNested(ctx, modes.Prompt, in).OK() {
-		return errReported
+		return slash.ErrReported
 	}
 	return nil
 }

@@ -9,7 +9,8 @@ import (
 	"strconv"
 
 	"workbench/app/config"
-	"workbench/modes/prompt/guidance"
+	"workbench/app/internal/guidance"
+	"workbench/app/slash"
 )
 
 func userMemory() guidance.Memory { return guidance.Memory(filepath.Join(config.Dir(), "memory.md")) }
@@ -17,12 +18,12 @@ func userMemory() guidance.Memory { return guidance.Memory(filepath.Join(config.
 func (s *Session) memoryCommand() Command {
 	return Command{
 		Name: "memory", Group: "Guidance", Usage: "[add TEXT | remove N | edit]", Help: "List or change the notes that every session gets",
-		Run: s.manageMemory, Complete: offer("add", "remove", "edit"),
+		Run: s.manageMemory, Complete: slash.Offer("add", "remove", "edit"),
 	}
 }
 
 func (s *Session) manageMemory(_ context.Context, argument string) (string, error) {
-	switch verb, rest := cutWord(argument); {
+	switch verb, rest := slash.CutWord(argument); {
 	case verb == "" || verb == "list":
 		return listMemory()
 	case verb == "add":
@@ -51,7 +52,7 @@ func listMemory() (string, error) {
 	for i, note := range notes {
 		rows = append(rows, []string{strconv.Itoa(i + 1), note})
 	}
-	return Table(rows), err
+	return slash.Table(rows), err
 }
 
 // editOwnFile opens one of workbench's files in the user's editor, and then calls edited.

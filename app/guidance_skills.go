@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/internal/guidance"
+	"workbench/app/slash"
 	"workbench/modes"
-	"workbench/modes/prompt/guidance"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )
@@ -136,13 +137,13 @@ func (s *Session) skillsCommand() Command {
 			if len(before) == 1 && (before[0] == "show" || before[0] == "load") {
 				return skillNames(s.skills().all)
 			}
-			return offer("show", "load", "active", "reload")(before)
+			return slash.Offer("show", "load", "active", "reload")(before)
 		},
 	}
 }
 
 func (s *Session) manageSkills(_ context.Context, argument string) (string, error) {
-	verb, name := cutWord(argument)
+	verb, name := slash.CutWord(argument)
 	switch verb {
 	case "reload":
 		s.foundSkills.Store(nil)
@@ -181,7 +182,7 @@ func (s *Session) listSkills(onlyActive bool) (string, error) {
 	s.reportOnce(found.problems...)
 	switch {
 	case len(rows) > 0:
-		return Table(rows), nil
+		return slash.Table(rows), nil
 	case onlyActive:
 		return "No skill is active.", nil
 	}

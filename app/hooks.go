@@ -12,8 +12,9 @@ import (
 	"sync"
 
 	"workbench/app/config"
-	"workbench/modes/prompt/gate"
-	"workbench/modes/prompt/gate/hooks"
+	"workbench/app/internal/gate"
+	"workbench/app/internal/gate/hooks"
+	"workbench/app/slash"
 	"workbench/transcript"
 )
 
@@ -168,7 +169,7 @@ func (s *Session) listHooks(_ context.Context, argument string) (string, error) 
 			}
 			rows = append(rows, []string{"  " + event, cmp.Or(loaded[0].Matcher, "*"), loaded[0].Command})
 		}
-		fmt.Fprintf(&text, "%s\n%s", s.gate.Places.Short(file), Table(rows))
+		fmt.Fprintf(&text, "%s\n%s", s.gate.Places.Short(file), slash.Table(rows))
 	}
 	if text.Len() == 0 {
 		fmt.Fprintf(&text, "There are no hooks. Yours go in %s.\n", s.gate.Places.Short(hooks.Files(config.Dir())[0]))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"workbench/app/slash"
 	"workbench/kernel"
 	"workbench/modes"
 	"workbench/modes/code"
@@ -25,7 +26,7 @@ func (s *Session) kernelCommands() []Command {
 			for _, spec := range s.machine().Specs() {
 				words = append(words, spec.Name)
 			}
-			return offer(words...)(before)
+			return slash.Offer(words...)(before)
 		},
 	}}
 }
@@ -62,7 +63,7 @@ func (s *Session) showKernel() string {
 	if status.Kept {
 		atExit = "runs on, unless you /kernel stop"
 	}
-	return Table([][]string{
+	return slash.Table([][]string{
 		{"kernel", fmt.Sprintf("%s (%s)", status.Label, status.Implementation)},
 		{"language", status.Language + " " + status.Version},
 		{"from", status.Place},
@@ -92,7 +93,7 @@ func (s *Session) listKernels(ctx context.Context) (string, error) {
 		}
 		rows = append(rows, []string{"  " + found.ID, found.Name})
 	}
-	return Table(rows), err
+	return slash.Table(rows), err
 }
 
 func (s *Session) keepKernel(ctx context.Context) (string, error) {

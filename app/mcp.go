@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"workbench/app/config"
+	"workbench/app/internal/tools/mcp"
 	"workbench/modes/prompt/tools"
-	"workbench/modes/prompt/tools/mcp"
 )
 
 type mcpState struct {

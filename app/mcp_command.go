@@ -12,7 +12,8 @@ import (
 	"time"
 
 	"workbench/app/config"
-	"workbench/modes/prompt/tools/mcp"
+	"workbench/app/internal/tools/mcp"
+	"workbench/app/slash"
 	"workbench/transcript"
 )
 
@@ -61,7 +62,7 @@ func (s *Session) mcpCommand() Command {
 				}
 				names = append(names, verb.name)
 			}
-			return offer(names...)(before)
+			return slash.Offer(names...)(before)
 		},
 	}
 }
@@ -71,11 +72,11 @@ func (s *Session) mcpHelp(context.Context, string, string) (string, error) {
 	for _, verb := range s.mcpVerbs() {
 		rows = append(rows, []string{"/mcp " + verb.name + " " + verb.usage, verb.help})
 	}
-	return Table(rows) + config.ServerOptions, nil
+	return slash.Table(rows) + config.ServerOptions, nil
 }
 
 func (s *Session) runMCP(ctx context.Context, argument string) (string, error) {
-	name, rest := cutWord(cmp.Or(argument, "list"))
+	name, rest := slash.CutWord(cmp.Or(argument, "list"))
 	verbs := s.mcpVerbs()
 	at := slices.IndexFunc(verbs, func(v mcpVerb) bool { return v.name == name })
 	if at < 0 {
@@ -93,7 +94,7 @@ func (s *Session) runMCP(ctx context.Context, argument string) (string, error) {
 			}
 		}
 		if server == "" {
-			wanted, _ := cutWord(rest)
+			wanted, _ := slash.CutWord(rest)
 			return "", fmt.Errorf("there is no server named %q among [%s]", wanted, strings.Join(names, ", "))
 		}
 	}
@@ -118,9 +119,9 @@ func (s *Session) listServers(ctx context.Context, _, _ string) (string, error) 
 		rows = append(rows, row)
 	}
 	if !settings.Enabled {
-		return Table(rows) + "MCP is off. /set mcp.enabled true turns it on.", nil
+		return slash.Table(rows) + "MCP is off. /set mcp.enabled true turns it on.", nil
 	}
-	return cmp.Or(Table(rows), "There are no MCP servers. /mcp add and /mcp install make one; /mcp help says how."), nil
+	return cmp.Or(slash.Table(rows), "There are no MCP servers. /mcp add and /mcp install make one; /mcp help says how."), nil
 }
 
 func promptsAsTyped(status mcp.Status) []mcp.Item {
@@ -153,7 +154,7 @@ func (s *Session) listOffers(kind string, of func(mcp.Status) []mcp.Item) func(c
 				rows = append(rows, []string{"  " + item.Name, transcript.Brief(item.Description)})
 			}
 		}
-		return cmp.Or(Table(rows), "There are no "+kind+"."), nil
+		return cmp.Or(slash.Table(rows), "There are no "+kind+"."), nil
 	}
 }
 
@@ -172,7 +173,7 @@ func (s *Session) readResource(ctx context.Context, server, uri string) (string,
 }
 
 func (s *Session) callServerTool(ctx context.Context, server, rest string) (string, error) {
-	tool, raw := cutWord(rest)
+	tool, raw := slash.CutWord(rest)
 	arguments, err := mcp.Arguments([]byte(raw))
 	if err != nil {
 		return "", err

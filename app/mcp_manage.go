@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/modes"
 )
 
 func (s *Session) addServer(ctx context.Context, _, argument string) (string, error) {
-	words := splitWords(argument)
+	words := slash.SplitWords(argument)
 	name := words[0]
 	pairs, err := config.ServerSettings(name, words[1:])
 	if err != nil {
@@ -46,7 +47,7 @@ func (s *Session) awaitServer(ctx context.Context, name string) (string, error) 
 }
 
 func (s *Session) installServer(ctx context.Context, _, argument string) (string, error) {
-	words := splitWords(argument)
+	words := slash.SplitWords(argument)
 	registries := []string{"npx", "uvx"}
 	if slices.Contains(registries, words[0]) {
 		registries, words = words[:1], words[1:]

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"workbench/app/internal/tools/mcp"
+	"workbench/app/slash"
 	"workbench/modes"
-	"workbench/modes/prompt/tools/mcp"
 	"workbench/transcript"
 )
 
@@ -47,7 +48,7 @@ func (s *Session) promptCommand(server, name, usage, help string) Command {
 		if at < 0 {
 			return "", fmt.Errorf("there is no such prompt; /mcp prompts %s lists them", server)
 		}
-		blocks, err := s.mcpPool.Prompt(ctx, server, status.Prompts[at], splitWords(argument))
+		blocks, err := s.mcpPool.Prompt(ctx, server, status.Prompts[at], slash.SplitWords(argument))
 		if err != nil {
 			return "", err
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/llm/catalog"
@@ -19,7 +20,7 @@ import (
 const searchKey = "exa"
 
 func (s *Session) modelCommands() []Command {
-	providers := func(before []string) []string { return offer(s.providers().Names()...)(before) }
+	providers := func(before []string) []string { return slash.Offer(s.providers().Names()...)(before) }
 	return []Command{
 		{
 			Name: "model", Group: "Model", Usage: "[MODEL]", Help: "Switch to PROVIDER/MODEL, or to a model of the current provider",
@@ -31,7 +32,7 @@ func (s *Session) modelCommands() []Command {
 			Name: "suggest-model", Group: "Model", Usage: "[MODEL]", Help: "Choose the model for suggestions and ctrl-G",
 			Run: s.switchSuggestModel, Complete: s.completeModel,
 		},
-		{Name: "think", Group: "Model", Usage: "[l|m|h|x]", Help: "Set how hard the model thinks", Run: s.setThink, Complete: offer("l", "m", "h", "x")},
+		{Name: "think", Group: "Model", Usage: "[l|m|h|x]", Help: "Set how hard the model thinks", Run: s.setThink, Complete: slash.Offer("l", "m", "h", "x")},
 		{Name: "key", Group: "Model", Usage: "[PROVIDER]", Help: "Change a provider's key, typed masked", Run: s.changeKey, Complete: providers},
 		{
 			Name: "setup", Group: "Model", Help: "Choose a provider and a model, try them and save them", Slow: true,
@@ -152,7 +153,7 @@ func (s *Session) pickModel(ctx context.Context, name string) (string, error) {
 			window, price := registry.Summary(facts)
 			rows = append(rows, []string{provider.Name + "/" + facts.Name, window, price})
 		}
-		return Table(rows), nil
+		return slash.Table(rows), nil
 	}
 	chosen, err := s.askForModel(ctx, provider, models, strings.TrimPrefix(s.ModelLabel(), provider.Name+"/"))
 	if err != nil {

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/kernel"
+	"workbench/kernel/sys/atomicfile"
+	"workbench/kernel/sys/textfile"
 	"workbench/modes"
-	"workbench/modes/atomicfile"
 	"workbench/modes/code"
-	"workbench/modes/prompt/guidance/textfile"
 	"workbench/transcript"
 	"workbench/transcript/notebook"
 )
@@ -36,7 +37,7 @@ func (s *Session) notebookCommands() []Command {
 func (s *Session) pathAndFlags(argument string, known ...string) (path string, flags []string, err error) {
 	words := strings.Split(argument, " ")
 	if slices.ContainsFunc(words, func(word string) bool { return strings.IndexAny(word, `"'`) == 0 }) {
-		words = splitWords(argument)
+		words = slash.SplitWords(argument)
 	}
 	for len(words) > 0 && strings.HasPrefix(words[0], "--") {
 		flags, words = append(flags, words[0]), words[1:]
@@ -53,7 +54,7 @@ func (s *Session) pathAndFlags(argument string, known ...string) (path string, f
 	if path == "" {
 		return "", nil, errors.New("give a file's name")
 	}
-	return s.resolvePath(path), flags, nil
+	return slash.Path(s.Dir(), path), flags, nil
 }
 
 func (s *Session) save(ctx context.Context, argument string) (string, error) {

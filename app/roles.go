@@ -6,7 +6,8 @@ import (
 	"fmt"
 
 	"workbench/app/config"
-	"workbench/modes/prompt/guidance"
+	"workbench/app/internal/guidance"
+	"workbench/app/slash"
 )
 
 func (s *Session) roleCommand() Command {
@@ -14,7 +15,7 @@ func (s *Session) roleCommand() Command {
 		Name: "role", Group: "Guidance", Usage: "[NAME|none]", Help: "List the roles, or take one on for this session",
 		Run: s.chooseRole,
 		Complete: func(before []string) []string {
-			return offer(append(config.Roles().Names(), guidance.NoRole)...)(before)
+			return slash.Offer(append(config.Roles().Names(), guidance.NoRole)...)(before)
 		},
 	}
 }
@@ -22,7 +23,7 @@ func (s *Session) roleCommand() Command {
 func (s *Session) chooseRole(_ context.Context, name string) (string, error) {
 	list := ""
 	if name == "" {
-		list = cmp.Or(Table(s.config.RoleRows("current")), config.NoRoles)
+		list = cmp.Or(slash.Table(s.config.RoleRows("current")), config.NoRoles)
 	} else if err := s.Set("role", name); err != nil {
 		return "", err
 	}

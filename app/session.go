@@ -193,11 +193,3 @@ func (s *Session) intend(intent Intent) {
 		s.opts.Intend(intent)
 	}
 }
-
-// resolvePath makes a path that the user typed absolute.
-func (s *Session) resolvePath(path string) string {
-	if path = tools.ExpandHome(path); filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.Dir(), path)
-}

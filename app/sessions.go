@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
 	"workbench/transcript/store"
@@ -20,7 +21,7 @@ func (s *Session) sessionCommands() []Command {
 		for _, entry := range entries {
 			ids = append(ids, entry.ID)
 		}
-		return offer(ids...)(before)
+		return slash.Offer(ids...)(before)
 	}
 	return []Command{
 		{Name: "new", Aliases: []string{"clear"}, Group: group, Help: "Start a new session, keeping the kernel and the shell", Run: s.startNew},
@@ -179,7 +180,7 @@ func (s *Session) askWhich(ctx context.Context, id string, groups []transcript.G
 			rows = append(rows, []string{fmt.Sprint(b.Exchange), modes.Name(b.Kind).Mark() + b.Headline()})
 		}
 	}
-	answer, err := s.Ask(ctx, modes.Question{Title: "Which exchanges of " + id + "? Such as 2 4-6, or nothing for all", Preview: Table(rows)})
+	answer, err := s.Ask(ctx, modes.Question{Title: "Which exchanges of " + id + "? Such as 2 4-6, or nothing for all", Preview: slash.Table(rows)})
 	return answer.Text, err
 }
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"workbench/app/slash"
 	"workbench/transcript/store"
 )
 
@@ -37,5 +38,5 @@ func (s *Session) digest(ctx context.Context, _ string) (string, error) {
 		digest.Type = workSession
 	}
 	digest.Record(s.Log())
-	return digest.Summary + "\n" + Table([][]string{{"tags", strings.Join(digest.Tags, ", ")}, {"type", digest.Type}}), nil
+	return digest.Summary + "\n" + slash.Table([][]string{{"tags", strings.Join(digest.Tags, ", ")}, {"type", digest.Type}}), nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/transcript/store"
 )
 
@@ -81,7 +82,7 @@ func ListSessions(dir string, filters []string) (string, error) {
 	if everywhere {
 		heading = slices.Insert(heading, 3, "directory")
 	}
-	return Table(slices.Insert(rows, 0, heading)), err
+	return slash.Table(slices.Insert(rows, 0, heading)), err
 }
 
 func parseAge(text string) (time.Duration, bool) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/slash"
 )
 
 // Set changes one setting for this session. The value is written as on the command line.
@@ -43,13 +44,13 @@ func (s *Session) settingCommands() []Command {
 			Name: "settings", Group: "Other", Usage: "[PREFIX]", Help: "Show each setting's value, and where it came from",
 			Run: func(_ context.Context, prefix string) (string, error) {
 				entries, err := s.config.Find(prefix)
-				return Table(config.Rows(entries)), err
+				return slash.Table(config.Rows(entries)), err
 			},
-			Complete: func(before []string) []string { return offer(config.Sections()...)(before) },
+			Complete: func(before []string) []string { return slash.Offer(config.Sections()...)(before) },
 		},
 		{
 			Name: "config", Group: "Other", Usage: "[save|edit|reload]", Help: "Keep this session's settings in config.toml, or edit that file",
-			Run: s.manageConfig, Complete: offer("save", "edit", "reload"),
+			Run: s.manageConfig, Complete: slash.Offer("save", "edit", "reload"),
 		},
 	}
 }
@@ -70,7 +71,7 @@ func (s *Session) completeSetting(before []string) []string {
 
 // cutAssignment splits KEY VALUE, KEY=VALUE or KEY = VALUE. Without a value, it is not given.
 func cutAssignment(argument string) (key, value string, given bool) {
-	key, value = cutWord(argument)
+	key, value = slash.CutWord(argument)
 	if strings.Contains(key, "=") || strings.HasPrefix(value, "=") {
 		key, value, given = strings.Cut(argument, "=")
 		return strings.TrimSpace(key), strings.TrimSpace(value), given
@@ -113,7 +114,7 @@ func (s *Session) manageConfig(_ context.Context, verb string) (string, error) {
 		if len(changed) == 0 {
 			return fmt.Sprintf("Your settings are in %s. Every one has its default.", path), nil
 		}
-		return fmt.Sprintf("Your settings are in %s. These are set:\n%s", path, Table(config.Rows(changed))), nil
+		return fmt.Sprintf("Your settings are in %s. These are set:\n%s", path, slash.Table(config.Rows(changed))), nil
 	case "save":
 		keys, err := s.config.SaveChanges()
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/transcript"
 )
 
@@ -17,7 +18,7 @@ func (s *Session) mistypedCommand(block *transcript.Block) error {
 	if !isSlash || len(block.Meta.Pasted) > 0 && block.Meta.Pasted[0].Start == 0 {
 		return nil
 	}
-	typed, _ = cutWord(typed)
+	typed, _ = slash.CutWord(typed)
 	if _, err := os.Stat("/" + typed); err == nil || strings.Contains(typed, "/") || s.command(typed) != nil {
 		return nil
 	}
@@ -33,7 +34,7 @@ func (s *Session) mistypedCommand(block *transcript.Block) error {
 // hintAtMode follows a cell that was likely meant for another mode.
 func (s *Session) hintAtMode(cell *transcript.Block) {
 	isProse := regexp.MustCompile(`^([\pL',]+ ){2}[^=()[\]{}#\n]+$`).MatchString(cell.Text)
-	first, _ := cutWord(cell.Text)
+	first, _ := slash.CutWord(cell.Text)
 	isProse = isProse && !slices.Contains(strings.Fields("for import from def class if elif while with return del assert raise print"), first)
 	unreadable := slices.ContainsFunc(s.Log().Snapshot().Group(cell.ID), func(b *transcript.Block) bool { return b.Meta.Name == "SyntaxError" })
 	switch {

@@ -9,16 +9,17 @@ import (
 	"slices"
 	"strings"
 
+	"workbench/app/internal/tools/command"
+	"workbench/app/internal/tools/files"
+	"workbench/app/internal/tools/patch"
+	"workbench/app/internal/tools/web"
+	"workbench/app/internal/undo/checkpoint"
+	"workbench/app/slash"
 	"workbench/kernel/checkout"
 	"workbench/modes"
 	"workbench/modes/prompt/tools"
-	"workbench/modes/prompt/tools/checkpoint"
-	"workbench/modes/prompt/tools/command"
-	"workbench/modes/prompt/tools/files"
-	"workbench/modes/prompt/tools/patch"
-	"workbench/modes/prompt/tools/web"
-	"workbench/modes/prompt/window/redact"
 	"workbench/transcript"
+	"workbench/transcript/redact"
 )
 
 type toolState struct {
@@ -46,7 +47,7 @@ func (s *Session) toolCommands() []Command {
 			Help: "Restore the files that the model changed in its last turn, or one file",
 		},
 		{
-			Name: "redo", Group: "Transcript", Usage: "[all]", Queue: modes.Prompt, Run: s.redoFiles, Complete: offer(consentAll),
+			Name: "redo", Group: "Transcript", Usage: "[all]", Queue: modes.Prompt, Run: s.redoFiles, Complete: slash.Offer(consentAll),
 			Help: "Reverse the last /undo",
 		},
 		{
@@ -54,7 +55,7 @@ func (s *Session) toolCommands() []Command {
 			Help: "Run the project's tests, and have the model fix what fails",
 		},
 		{
-			Name: "jobs", Group: "Agent", Usage: "[stop N]", Run: s.jobsCommand, Complete: offer("stop"),
+			Name: "jobs", Group: "Agent", Usage: "[stop N]", Run: s.jobsCommand, Complete: slash.Offer("stop"),
 			Help: "List the model's background commands, or stop one",
 		},
 	}
@@ -116,7 +117,7 @@ func (s *Session) jobsCommand(_ context.Context, argument string) (string, error
 	for _, job := range s.modelJobs.List() {
 		rows = append(rows, []string{fmt.Sprint("job ", job.Number), job.State(), job.Command})
 	}
-	return cmp.Or(Table(rows), "The model has started no background jobs."), nil
+	return cmp.Or(slash.Table(rows), "The model has started no background jobs."), nil
 }
 
 func (s *Session) exaKey() (string, error) {

@@ -5,8 +5,9 @@ import (
 	"errors"
 	"fmt"
 
+	"workbench/app/internal/tools/testrun"
+	"workbench/app/slash"
 	"workbench/modes"
-	"workbench/modes/prompt/tools/testrun"
 	"workbench/transcript"
 )
 
@@ -29,7 +30,7 @@ func (s *Session) testAndFix(ctx context.Context, command string) (string, error
 		case run.OK():
 			return "The tests pass.", nil
 		case run.State == transcript.Interrupted || run.Exit == interrupted || ctx.Err() != nil:
-			return "", errReported
+			return "", slash.ErrReported
 		case run.Block == 0 || run.Exit == cannotExecute || run.Exit == notFound:
 			return "", fmt.Errorf("could not run %s", command)
 		case round > maxFixRounds:
@@ -39,7 +40,7 @@ func (s *Session) testAndFix(ctx context.Context, command string) (string, error
 		}
 		prompt := fmt.Sprintf("The tests above fail (round %d of %d). Fix the cause; do not weaken the tests. They run again when you finish.", round, maxFixRounds)
 		if !s.runNested(ctx, modes.Prompt, Input{Mode: modes.Prompt, Text: prompt}).OK() {
-			return "", errReported
+			return "", slash.ErrReported
 		}
 	}
 }

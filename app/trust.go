@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/modes"
 )
 
@@ -29,7 +30,7 @@ func (s *Session) mentionUntrusted() {
 func (s *Session) trustCommand() Command {
 	return Command{
 		Name: "trust", Group: "Guidance", Usage: "[show|revoke]", Help: "See this project's settings, hooks and MCP servers, and let them apply",
-		Run: s.trust, Complete: offer("show", "revoke"),
+		Run: s.trust, Complete: slash.Offer("show", "revoke"),
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/modes/prompt"
 	"workbench/modes/prompt/window"
@@ -37,7 +38,7 @@ func (s *Session) turnCommands() []Command {
 	return []Command{
 		{
 			Name: "context", Group: "Transcript", Usage: "[request]", Help: "Show what the model sees, or the next request in full",
-			Run: s.showContext, Complete: offer("request"),
+			Run: s.showContext, Complete: slash.Offer("request"),
 		},
 		{Name: "compact", Group: "Transcript", Usage: "[HOW]", Help: "Cover the older exchanges with a summary", Queue: modes.Prompt, Run: s.compact},
 		{Name: "status", Group: "Model", Help: "Show the model, its key, the context and the permissions", Run: s.status},
@@ -75,7 +76,7 @@ func contextTable(use prompt.Use) string {
 		}
 		rows = append(rows, []string{number, ansi.Truncate(label, 50, "…"), size})
 	}
-	text := Table(rows) + contextLine(use) + ". /context request shows it in full."
+	text := slash.Table(rows) + contextLine(use) + ". /context request shows it in full."
 	if use.Stale {
 		text += "\nThe summary covers something that was hidden or edited since. The next prompt makes it again."
 	}
@@ -116,11 +117,11 @@ func (s *Session) status(context.Context, string) (string, error) {
 	}
 	rows = append(append(rows, tokenRows(use)...), s.gateStatus()...)
 	rows = append(rows, []string{"Kernel", s.KernelLabel()}, []string{"Directory", s.Dir()}, []string{"Session", s.ID()})
-	return Table(slices.DeleteFunc(rows, func(row []string) bool { return len(row) == 2 && row[1] == "" })), nil
+	return slash.Table(slices.DeleteFunc(rows, func(row []string) bool { return len(row) == 2 && row[1] == "" })), nil
 }
 
 func (s *Session) tokens(context.Context, string) (string, error) {
-	return Table(tokenRows(s.prompt.Use())), nil
+	return slash.Table(tokenRows(s.prompt.Use())), nil
 }
 
 func tokenRows(use prompt.Use) [][]string {

@@ -9,9 +9,9 @@ import (
 	"workbench/kernel/checkout"
 	"workbench/modes"
 
-	"workbench/modes/prompt/guidance/textfile"
-	"workbench/modes/prompt/window/redact"
+	"workbench/kernel/sys/textfile"
 	"workbench/transcript"
+	"workbench/transcript/redact"
 )
 
 // Redact withholds the secrets in text, as each request to a model does.

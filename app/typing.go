@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
 )
@@ -117,11 +118,11 @@ func (s *Session) completeMention(mention string) []modes.Candidate {
 
 func (s *Session) completePath(typed string) []modes.Candidate {
 	folder, start := filepath.Split(typed)
-	entries, _ := os.ReadDir(s.resolvePath(folder)) // a folder that is not there has nothing to offer
+	entries, _ := os.ReadDir(slash.Path(s.Dir(), folder)) // a folder that is not there has nothing to offer
 	var candidates []modes.Candidate
 	for _, entry := range entries {
 		if name := entry.Name(); strings.HasPrefix(name, start) && (start != "" || name[0] != '.') {
-			if info, err := os.Stat(s.resolvePath(folder + name)); err == nil && info.IsDir() {
+			if info, err := os.Stat(slash.Path(s.Dir(), folder+name)); err == nil && info.IsDir() {
 				name += "/"
 			}
 			candidates = append(candidates, modes.Candidate{Text: folder + name})

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"workbench/app/internal/undo/checkpoint"
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/modes/prompt/tools"
-	"workbench/modes/prompt/tools/checkpoint"
 	"workbench/transcript"
 )
 
@@ -55,7 +56,7 @@ func (s *Session) completeUndo(before []string) []string {
 	for _, change := range s.Changes() {
 		words = append(words, change.Path)
 	}
-	return offer(words...)(before)
+	return slash.Offer(words...)(before)
 }
 
 func (s *Session) redoFiles(ctx context.Context, consent string) (string, error) {

@@ -6,9 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"workbench/app/internal/tools/patch"
+	"workbench/app/internal/undo/checkpoint"
+	"workbench/app/slash"
 	"workbench/modes/prompt/tools"
-	"workbench/modes/prompt/tools/checkpoint"
-	"workbench/modes/prompt/tools/patch"
 )
 
 // Change is a file that the model changed.
@@ -70,5 +71,5 @@ func (s *Session) describeRestore(r *checkpoint.Restore) (table, diff string) {
 	for _, conflict := range r.Conflicts {
 		rows = append(rows, []string{"  " + tools.Shorten(s.workspace(), conflict.Path), "left alone", conflict.Why.Error()})
 	}
-	return strings.TrimRight(Table(rows), "\n"), strings.Join(diffs, "")
+	return strings.TrimRight(slash.Table(rows), "\n"), strings.Join(diffs, "")
 }

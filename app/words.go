@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"workbench/app/slash"
 	"workbench/modes/shell/words"
 	"workbench/transcript"
 )
@@ -48,7 +49,7 @@ func (s *Session) CommandFor(ctx context.Context, wish string) (string, error) {
 // does not read as a sentence. It is cheap.
 func (s *Session) LooksLikeCommand(text string) bool {
 	program := words.Program(text, func(name string) bool {
-		_, err := os.Lstat(s.resolvePath(name))
+		_, err := os.Lstat(slash.Path(s.Dir(), name))
 		return err == nil
 	})
 	return program == "cd" || program != "" && s.installed(program)
@@ -66,7 +67,7 @@ func (s *Session) installed(program string) bool {
 		}
 	}
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		_, err := exec.LookPath(s.resolvePath(filepath.Join(folder, program)))
+		_, err := exec.LookPath(slash.Path(s.Dir(), filepath.Join(folder, program)))
 		return err == nil
 	})
 }

@@ -14,7 +14,7 @@ import (
 	"syscall"
 	"time"
 
-	"workbench/kernel/tether"
+	"workbench/kernel/sys/tether"
 )
 
 // How long a kernel has to flush its files and end, before it is killed. A busy one may be stuck.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"workbench/modes/prompt/guidance"
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/app/internal/guidance"
+	"workbench/kernel/sys/textfile"
 )
 
 // Options says where settings come from.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/kernel/sys/textfile"
 )
 
 // addressesTable holds the address that each key was given for. The keys themselves stand at the top.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/kernel/sys/textfile"
 )
 
 // setInText writes one setting into a file's text, and leaves all else as it is.

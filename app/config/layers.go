@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"workbench/modes/prompt/guidance"
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/app/internal/guidance"
+	"workbench/kernel/sys/textfile"
 )
 
 // assignment gives one setting a value.

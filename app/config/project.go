@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/kernel/sys/textfile"
 )
 
 // projectSettingFiles hold a project's MCP servers and settings. A later one wins.

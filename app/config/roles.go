@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"workbench/modes/prompt/guidance"
+	"workbench/app/internal/guidance"
 	"workbench/transcript"
 )
 

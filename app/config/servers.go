@@ -11,7 +11,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/kernel/sys/textfile"
 )
 
 // serversFile is the user's mcp.json.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/kernel/sys/textfile"
 )
 
 func (s setting) choices() []string {

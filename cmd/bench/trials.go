@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 const (

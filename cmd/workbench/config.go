@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"workbench/app"
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/transcript"
 	"workbench/ui/editor"
 	"workbench/ui/plain"
@@ -58,7 +58,7 @@ func (f *flags) withConfig(do func(c *config.Config, args []string) (string, err
 
 func showSettings(c *config.Config, args []string) (string, error) {
 	entries, err := c.Find(strings.Join(args, ""))
-	return app.Table(config.Rows(entries)), errors.Join(errors.Join(c.Problems()...), err)
+	return slash.Table(config.Rows(entries)), errors.Join(errors.Join(c.Problems()...), err)
 }
 
 func listSections([]string) (string, error) {
@@ -67,7 +67,7 @@ func listSections([]string) (string, error) {
 		keys := strings.Join(config.Keys(section), ", ")
 		rows = append(rows, []string{section, transcript.Brief(strings.ReplaceAll(keys, section+".", ""))})
 	}
-	return app.Table(rows), nil
+	return slash.Table(rows), nil
 }
 
 // saveSetting needs a session, which alone knows the providers and themes.
@@ -107,7 +107,7 @@ func edit(path string, err error) error {
 
 func roleCommand(f *flags) *cobra.Command {
 	list := f.withConfig(func(c *config.Config, _ []string) (string, error) {
-		return cmp.Or(app.Table(c.RoleRows("default")), config.NoRoles), nil
+		return cmp.Or(slash.Table(c.RoleRows("default")), config.NoRoles), nil
 	})
 	names := func() []string { return config.Roles().Names() }
 	create := errand("create NAME [TEXT...]", "Make a role, from the text or in your editor", takes(1, anyNumber),

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"workbench/app"
 	"workbench/app/config"
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
 	"workbench/ui/plain"
@@ -80,5 +80,5 @@ func sizeTable(paths []string) string {
 		})
 		rows = append(rows, []string{transcript.Count(files, "file"), fmt.Sprintf("%d KB", (bytes+1023)>>10), path})
 	}
-	return app.Table(rows)
+	return slash.Table(rows)
 }

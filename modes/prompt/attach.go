@@ -8,7 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/kernel/sys/textfile"
 	"workbench/modes/prompt/tools"
 	"workbench/modes/prompt/window"
 	"workbench/transcript"

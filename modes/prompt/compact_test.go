@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"workbench/cmd/testkit/scripted"
 	_ "workbench/cmd/testkit/seeded"
-	"workbench/modes/prompt/llm/scripted"
 	"workbench/transcript"
 )
 

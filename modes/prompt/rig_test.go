@@ -12,10 +12,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"workbench/cmd/testkit/scripted"
 	"workbench/modes"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/llm/apis"
-	"workbench/modes/prompt/llm/scripted"
 	"workbench/modes/prompt/tools"
 	"workbench/modes/prompt/window"
 	"workbench/transcript"

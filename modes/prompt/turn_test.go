@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"workbench/cmd/testkit/scripted"
 	"workbench/modes/prompt/llm"
-	"workbench/modes/prompt/llm/scripted"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )

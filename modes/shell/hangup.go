@@ -4,7 +4,7 @@ import (
 	"os"
 	"strconv"
 
-	"workbench/kernel/tether"
+	"workbench/kernel/sys/tether"
 )
 
 // keeperScript holds the shell's terminal and pipes open. A line lets them go at once. At the end of

@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"workbench/kernel/tether"
+	"workbench/kernel/sys/tether"
 	"workbench/modes"
 	"workbench/transcript"
 )

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"workbench/kernel/tether"
+	"workbench/kernel/sys/tether"
 	"workbench/modes"
 	"workbench/transcript"
 )

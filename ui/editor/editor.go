@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"strings"
 
-	"workbench/modes/prompt/guidance/textfile"
+	"workbench/kernel/sys/textfile"
 )
 
 // File edits a file in $VISUAL or $EDITOR, on the terminal even when the standard streams are pipes.

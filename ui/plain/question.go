@@ -15,7 +15,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"workbench/app"
+	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
 	"workbench/ui/editor"
@@ -192,5 +192,5 @@ func listing(items []modes.Item, matches []int) string {
 	case len(matches) > most:
 		rows = append(rows, []string{"", fmt.Sprintf("and %d more", len(matches)-most)})
 	}
-	return app.Table(rows)
+	return slash.Table(rows)
 }

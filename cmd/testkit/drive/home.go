@@ -17,8 +17,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"workbench/cmd/testkit/scripted"
 	"workbench/cmd/testkit/term"
-	"workbench/modes/prompt/llm/scripted"
 )
 
 // patience is how long any wait may take. It only bounds a failure, so it is generous.

@@ -22,7 +22,7 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 // agentCall is a reply that calls one tool, with its arguments as names and values.

@@ -15,8 +15,8 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
+	"workbench/cmd/testkit/scripted"
 	"workbench/cmd/testkit/term"
-	"workbench/modes/prompt/llm/scripted"
 )
 
 func askCheckoutFile(t *testing.T, name string) (root, content string) {

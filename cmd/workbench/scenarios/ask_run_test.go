@@ -13,7 +13,7 @@ import (
 	"workbench/app"
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 func TestAskRunRunsEveryInputAndPrintsOnlyOutputs(t *testing.T) {

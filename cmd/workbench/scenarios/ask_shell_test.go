@@ -11,7 +11,7 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 // askInEachShell runs a test in a home where bash, zsh or fish can call workbench.

@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 // askCommand is workbench with arguments, not yet started.

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 func extendControl(h *drive.Home, commands ...string) {

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 // faultKillCallee kills the process that writes its id to the project's file pid.

@@ -18,7 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 // faultCapped runs a command line, in which wb is the program, with 512 MB of memory for each process.

@@ -6,7 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 func TestGateApprovalShowsReasonRiskAndCommand(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 const gateOwnHooks = "~/.config/workbench/hooks.json"

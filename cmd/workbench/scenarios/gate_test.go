@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/gate/sandbox"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
+	"workbench/kernel/sys/sandbox"
 )
 
 func gateShell(command string) scripted.Reply { return agentCall("shell", "command", command) }

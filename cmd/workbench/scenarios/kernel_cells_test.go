@@ -10,7 +10,7 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 // kernelHome has a Python with IPython, ipykernel, pandas and matplotlib.

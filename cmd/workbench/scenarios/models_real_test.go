@@ -20,7 +20,7 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
-	"workbench/kernel/tether"
+	"workbench/kernel/sys/tether"
 )
 
 // modelsRealWindow is small enough to overflow quickly. The tiny model takes a token for each byte.

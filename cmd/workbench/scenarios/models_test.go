@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 func TestASavedNotebookIsValidRunsAndComesBack(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 // pastSession runs inputs in a new session, dates it some days back, and returns its id.

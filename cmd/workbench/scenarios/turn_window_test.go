@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
-	"workbench/modes/prompt/llm/scripted"
+	"workbench/cmd/testkit/scripted"
 )
 
 func turnPNG(t *testing.T, width, height int) string {

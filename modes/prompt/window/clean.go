@@ -6,8 +6,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"workbench/modes/prompt/window/redact"
 	"workbench/transcript"
+	"workbench/transcript/redact"
 )
 
 // cleaned is a block's text without colours and secrets, with what was last derived from that.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"workbench/modes/prompt/window/redact"
 	"workbench/transcript"
+	"workbench/transcript/redact"
 )
 
 // secretsFact lists the known values that occur in the transcript. The session file holds them

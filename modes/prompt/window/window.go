@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"workbench/modes/prompt/llm"
-	"workbench/modes/prompt/window/redact"
 	"workbench/transcript"
+	"workbench/transcript/redact"
 )
 
 // Window builds requests. It holds no history, only caches by block. Any goroutine may use it.

@@ -17,8 +17,8 @@ import (
 
 	_ "workbench/cmd/testkit/seeded"
 	"workbench/modes/prompt/llm"
-	"workbench/modes/prompt/window/redact"
 	"workbench/transcript"
+	"workbench/transcript/redact"
 )
 
 const secret = "Zq8xT3mVb7Lw2Kd9Rf4H"

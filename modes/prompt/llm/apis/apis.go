@@ -6,12 +6,12 @@ import (
 	"fmt"
 
 	"workbench/modes/prompt/llm"
-	"workbench/modes/prompt/llm/anthropic"
-	"workbench/modes/prompt/llm/gemini"
-	"workbench/modes/prompt/llm/ollama"
-	"workbench/modes/prompt/llm/openai"
-	"workbench/modes/prompt/llm/subscription"
-	"workbench/modes/prompt/llm/wire"
+	"workbench/modes/prompt/llm/internal/anthropic"
+	"workbench/modes/prompt/llm/internal/gemini"
+	"workbench/modes/prompt/llm/internal/ollama"
+	"workbench/modes/prompt/llm/internal/openai"
+	"workbench/modes/prompt/llm/internal/subscription"
+	"workbench/modes/prompt/llm/internal/wire"
 )
 
 // Connect is an llm.Connector.

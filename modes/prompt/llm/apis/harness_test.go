@@ -11,9 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"workbench/cmd/testkit/scripted"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/llm/apis"
-	"workbench/modes/prompt/llm/scripted"
 )
 
 const madeUpKey = "made-up-key-123"

@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"workbench/cmd/testkit/scripted"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/llm/catalog"
-	"workbench/modes/prompt/llm/scripted"
 )
 
 func TestSettingsGoOnlyToModelsThatTakeThem(t *testing.T) {

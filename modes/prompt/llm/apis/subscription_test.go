@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"workbench/cmd/testkit/need"
+	"workbench/cmd/testkit/scripted"
 	"workbench/modes/prompt/llm"
-	"workbench/modes/prompt/llm/scripted"
 )
 
 // isolated runs the test again with a cleared environment, a scratch home and no network but

@@ -1,0 +1,108 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"workbench/app/internal/gate/audit"
+	"workbench/app/internal/gate/hooks"
+	"workbench/transcript"
+)
+
+func (p *pass) run(ctx context.Context, why string) error {
+	grant, confinement := p.assessor().grant(p.action.Effects, p.assessment, p.Policy().Mode, p.approved)
+	grant.Out = p.out
+	entry := audit.Entry{Decision: "allowed", Why: why, Sandbox: confinement}
+	if p.approved {
+		entry.Decision = "approved"
+	}
+	p.record(entry)
+	began := time.Now()
+	var err error
+	p.watch(ctx, p.mayChangeAnything(), func() {
+		if err = ctx.Err(); err == nil {
+			err = p.action.Run(ctx, grant)
+		}
+	})
+	entry.Outcome, entry.Seconds = "done", time.Since(began).Round(time.Millisecond).Seconds()
+	if ctx.Err() != nil {
+		entry.Outcome = string(transcript.Interrupted)
+	} else if err != nil {
+		entry.Outcome = string(transcript.Failed)
+	}
+	p.record(entry)
+	if ctx.Err() == nil {
+		p.report(ctx, err)
+	}
+	if err != nil && confinement != "" && strings.Contains(strings.ToLower(p.result()), "permission denied") {
+		err = fmt.Errorf("%w\n%s", err, sandboxHint(confinement))
+	}
+	return err
+}
+
+// mayChangeAnything reports whether the call can change files without declaring them.
+func (p *pass) mayChangeAnything() bool {
+	return slices.Contains([]string{"shell", "code", "mcp"}, p.tool.Category) && !p.assessment.readOnlyCommand() && !p.action.Remote
+}
+
+// watch calls run. If needed, what that changes is recorded for undo.
+func (p *pass) watch(ctx context.Context, needed bool, run func()) {
+	if !needed {
+		run()
+		return
+	}
+	var named []string
+	if command := p.assessment.command; command != nil {
+		named = slices.DeleteFunc(slices.Clone(command.Writes), p.Places.Disposable)
+	}
+	p.Watch(ctx, p.out, named, run)
+}
+
+// report runs the hooks that come after a call.
+func (p *pass) report(ctx context.Context, failure error) {
+	event := hooks.PostToolUse
+	if failure != nil {
+		event = hooks.PostToolUseFailure
+	}
+	if !p.Hooks().Watches(event, p.tool.Name) {
+		return
+	}
+	result := p.result()
+	extra := map[string]any{"tool_response": map[string]any{"stdout": result, "stderr": "", "interrupted": false, "success": true}}
+	if failure != nil {
+		extra = map[string]any{"error": strings.TrimSpace(failure.Error() + "\n" + result), "is_interrupt": false}
+	}
+	// Such a hook often formats what the call wrote, and undo must not take that for the user's edit.
+	p.watch(ctx, p.mayChangeAnything() || len(p.action.Writes) > 0, func() {
+		if said := p.fire(ctx, event, extra); said.Permission == hooks.Deny && said.Reason != "" {
+			p.afterword = append(p.afterword, said.Reason)
+		}
+	})
+}
+
+// result is the text that the call has produced.
+func (p *pass) result() string {
+	var texts []string
+	for _, block := range p.out.Log.Snapshot().Group(p.call.ID) {
+		if block.Parent == p.call.ID && slices.Contains([]transcript.Kind{transcript.Result, transcript.Output, transcript.Error}, block.Kind) {
+			texts = append(texts, block.Plain())
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+func (p *pass) record(entry audit.Entry) {
+	entry.Actor, entry.Tool, entry.Block, entry.Dir = "model", p.tool.Name, int(p.call.ID), p.action.Dir
+	entry.Risk, entry.Text = p.assessment.risk(), cmp.Or(p.action.Command, p.action.Title, string(p.arguments))
+	if p.tool.Category == "code" {
+		entry.Text = p.action.Preview
+	}
+	if block := p.out.Log.Block(p.call.ID); block != nil && block.Withheld {
+		entry.Text, entry.Why = "(private)", ""
+	}
+	p.Audit(entry)
+}

@@ -1,0 +1,164 @@
+package mcp
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/mark3labs/mcp-go/client/transport"
+
+	"workbench/kernel/sys/tether"
+	"workbench/transcript"
+)
+
+// exitGrace is how long a server gets to end by itself, and again after SIGTERM.
+const exitGrace = 300 * time.Millisecond
+
+// process is a stdio server.
+type process struct {
+	cmd           *exec.Cmd
+	stdin, stdout *os.File
+	cut           func()
+	stderr        tail
+	exited        chan struct{}
+}
+
+func startProcess(s Server) (*process, error) {
+	if _, err := os.Stat(s.Cwd); err != nil {
+		return nil, fmt.Errorf("cannot start in its cwd: %w", err)
+	}
+	// The tether's shell finds the command, on the server's own PATH.
+	p := &process{cmd: &exec.Cmd{Path: s.Command, Args: append([]string{s.Command}, s.Args...)}, exited: make(chan struct{})}
+	// A server gets the user's keys only where its settings say so.
+	p.cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return isSecretName(name)
+	})
+	for name, value := range s.Env {
+		p.cmd.Env = append(p.cmd.Env, name+"="+value)
+	}
+	var stdin, stdout *os.File
+	var err error
+	if stdin, p.stdin, err = os.Pipe(); err == nil {
+		p.stdout, stdout, err = os.Pipe()
+	}
+	defer closeAll(stdin, stdout)
+	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.cmd.Dir, p.cmd.WaitDelay = stdin, stdout, &p.stderr, s.Cwd, exitGrace
+	if err == nil {
+		p.cut, err = tether.Start(p.cmd)
+	}
+	if err != nil {
+		closeAll(p.stdin, p.stdout)
+		return nil, err
+	}
+	go func() {
+		_ = p.cmd.Wait() // explain reads the state
+		close(p.exited)
+	}()
+	return p, nil
+}
+
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close() // a pipe has nothing to flush
+	}
+}
+
+// transport calls lost when the server's output ends.
+func (p *process) transport(lost func(error)) *transport.Stdio {
+	wire := transport.NewIO(&messageReader{from: p.stdout, lost: lost}, impatientWriter{p.stdin}, nil)
+	transport.WithCommandLogger(silent())(wire)
+	return wire
+}
+
+func (p *process) exitsWithin(limit time.Duration) bool {
+	select {
+	case <-p.exited:
+		return true
+	case <-time.After(limit):
+		return false
+	}
+}
+
+// explain replaces a broken pipe with how the server ended, and adds the last that it said.
+func (p *process) explain(err error) error {
+	if p.exitsWithin(2 * exitGrace) {
+		err = fmt.Errorf("it ended with %s", p.cmd.ProcessState)
+	}
+	if said := p.stderr.String(); said != "" {
+		return fmt.Errorf("%w: %s", err, said)
+	}
+	return err
+}
+
+func (p *process) stop() {
+	closeAll(p.stdin)
+	if !p.exitsWithin(exitGrace) {
+		_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGTERM)
+		p.exitsWithin(exitGrace)
+	}
+	_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) // the tether has kept the group's id in use
+	<-p.exited
+	p.cut()
+	closeAll(p.stdout)
+}
+
+// impatientWriter gives up on a server that has stopped reading, which the library would wait on for ever.
+type impatientWriter struct{ *os.File }
+
+func (w impatientWriter) Write(data []byte) (int, error) {
+	_ = w.SetWriteDeadline(time.Now().Add(10 * time.Second)) // pipes take deadlines
+	return w.File.Write(data)
+}
+
+var errTooLong = errors.New("it sent a message of more than the limit")
+
+// messageReader bounds a line, as the library bounds a message over HTTP.
+type messageReader struct {
+	from io.Reader
+	line int
+	lost func(error)
+}
+
+func (r *messageReader) Read(data []byte) (int, error) {
+	n, err := r.from.Read(data)
+	if end := bytes.LastIndexByte(data[:n], '\n'); end >= 0 {
+		r.line = n - end
+	} else if r.line += n; r.line > maxMessage {
+		err = fmt.Errorf("%w of %d MB", errTooLong, maxMessage>>20)
+	}
+	if err != nil {
+		r.lost(err)
+	}
+	return n, err
+}
+
+// tail keeps the end of what is written to it.
+type tail struct {
+	mu   sync.Mutex
+	data []byte
+}
+
+func (t *tail) Write(data []byte) (int, error) {
+	const kept = 1500
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.data = append(t.data, data[max(len(data)-kept, 0):]...)
+	t.data = t.data[max(len(t.data)-kept, 0):]
+	return len(data), nil
+}
+
+func (t *tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return transcript.Inert(ansi.Strip(strings.TrimSpace(string(t.data))))
+}
