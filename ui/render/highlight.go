@@ -6,9 +6,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	// Version 2 parses the header of every lexer at start, which doubles the time to the first frame.
-	"github.com/alecthomas/chroma/v3"
-	"github.com/alecthomas/chroma/v3/lexers"
+	"github.com/alecthomas/chroma/v2"
+	"github.com/alecthomas/chroma/v2/lexers"
 	"github.com/gdamore/tcell/v2"
 
 	"workbench/themes"
@@ -82,7 +81,8 @@ func (h *highlighter) chunk(offset int) (from, to int) {
 }
 
 func chunkSize(text string) int {
-	size, lines, quotes, comments, afterBlank := 0, 0, 0, 0, false
+	var size, lines, quotes, comments int
+	afterBlank := false
 	for line := range strings.Lines(text) {
 		outside := quotes%2 == 0 && comments <= 0
 		topLevel := afterBlank && line[0] > ' '
@@ -91,7 +91,9 @@ func chunkSize(text string) int {
 		}
 		quotes += strings.Count(line, `"""`) + strings.Count(line, "'''") + strings.Count(line, "`")
 		comments += strings.Count(line, "/*") - strings.Count(line, "*/")
-		size, lines, afterBlank = size+len(line), lines+1, strings.TrimSpace(line) == ""
+		size += len(line)
+		lines++
+		afterBlank = strings.TrimSpace(line) == ""
 	}
 	return size
 }
@@ -110,7 +112,7 @@ func (r *Renderer) tokens(lexer chroma.Lexer, key chunkKey) []token {
 	}
 	var tokens []token
 	end := 0
-	for t := range found {
+	for t := range found.Stdlib() {
 		end += len(t.Value)
 		if n := len(tokens); n > 0 && tokens[n-1].kind == t.Type {
 			tokens[n-1].end = end

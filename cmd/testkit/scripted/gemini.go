@@ -44,14 +44,19 @@ func (c *checker) gemini() {
 	thinking := c.body.Get("generationConfig.thinkingConfig")
 	c.require(!thinking.Get("thinkingLevel").Exists() || !thinking.Get("thinkingBudget").Exists(), "both a thinking level and a budget")
 	previous := "model"
+	afterResults := false
 	for i, content := range c.list("contents") {
 		role := content.Get("role").Str
-		c.require(role != previous && (role == "user" || role == "model"), "turn %d has the role %q", i, role)
+		c.require(role == "user" || role == "model", "turn %d has the role %q", i, role)
+		c.require(role != previous || afterResults, "turn %d repeats the role %q", i, role)
 		parts := content.Get("parts").Array()
 		c.require(len(parts) > 0, "turn %d is empty", i)
 		for _, part := range parts {
 			c.geminiPart(part)
 		}
+		results := len(content.Get("parts.#.functionResponse").Array())
+		afterResults = results > 0
+		c.require(results == 0 || results == len(parts), "turn %d holds something beside its results", i)
 		if role == "user" {
 			c.settled()
 		}
@@ -65,13 +70,22 @@ func (c *checker) geminiPart(part gjson.Result) {
 	signature := part.Get("thoughtSignature").Str
 	c.require(signature == "" || signature == geminiSignature || signature == "skip_thought_signature_validator" ||
 		signature == "skip/thought/signature/validator", "corrupted thought signature") // the same bytes, in either base64
-	switch call, result, image := part.Get("functionCall"), part.Get("functionResponse"), part.Get("inlineData"); {
+	call := part.Get("functionCall")
+	result := part.Get("functionResponse")
+	image := part.Get("inlineData")
+	if strings.HasPrefix(c.request.Path, "/v1/projects/") {
+		c.require(!call.Get("id").Exists() && !result.Get("id").Exists(), "Vertex's v1 takes no id in a call or a result")
+	}
+	switch {
 	case call.Exists():
 		c.require(len(c.open) > 0 || signature != "" || strings.Contains(c.request.Path, "gemini-2"), "a turn's first call has no thought signature")
 		c.call(id(call), call.Get("name").Str)
 	case result.Exists():
 		c.result(id(result))
 		c.require(result.Get("name").Str != "" && result.Get("response").IsObject(), "a result lacks its name or its response")
+		for _, nested := range result.Get("parts").Array() {
+			c.geminiPart(nested)
+		}
 	case image.Exists():
 		c.image(image.Get("mimeType").Str, image.Get("data").Str)
 	default:

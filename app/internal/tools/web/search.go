@@ -36,7 +36,7 @@ type searchArguments struct {
 // Search is web_search.
 func Search(e Engine) tools.Tool {
 	return tools.Define("web_search", "web", "Search the web.", func(_ context.Context, a searchArguments) (*tools.Action, error) {
-		query := squeeze(a.Query)
+		query := oneLine(a.Query)
 		if query == "" || len([]rune(query)) > maxQuery {
 			return nil, fmt.Errorf("a query has from 1 to %d characters", maxQuery)
 		}
@@ -50,7 +50,7 @@ func Search(e Engine) tools.Tool {
 				}
 				var entries []string
 				for _, r := range results[:min(len(results), maxResults)] {
-					entries = append(entries, strings.TrimSpace(squeeze(r.Title)+"\n"+r.URL+"\n"+squeeze(r.Text)))
+					entries = append(entries, strings.TrimSpace(oneLine(r.Title)+"\n"+r.URL+"\n"+oneLine(r.Text)))
 				}
 				grant.Answer(cmp.Or(strings.Join(entries, "\n\n"), "[no results]"), "")
 				return nil

@@ -94,7 +94,7 @@ func TestFetch(t *testing.T) {
 		_, _ = io.WriteString(w, page[1])
 	})
 	for path, want := range map[string]string{
-		"/page":  "Café\n\n## Use\n\nCall `f`, see [this](" + server + "/more).\n\n- one\n\n- two\n\n```\nif x:\n    y < 1\n```",
+		"/page":  "Café\n\n## Use\n\nCall `f`, see [this](" + server + "/more).\n\n- one\n- two\n\n```\nif x:\n    y < 1\n```",
 		"/latin": "café", "/json": `"é"`, "/huge": "x\n[cut at 5 MB]", "/binary": "not text", "/missing": "404 Not Found",
 	} {
 		text, err := call(t, fetchFrom(server), "url", server+path)

@@ -1,5 +1,5 @@
-// Package gemini speaks Google's Gemini API. It takes the SDK's types but not its client, which
-// reads keys from the environment and logs to the terminal when a stream is cancelled.
+// Package gemini speaks Google's Gemini API. Google's SDK would bring gRPC and 200 packages into the
+// program, so only the tests import it, to check what is sent against its types.
 package gemini
 
 import (

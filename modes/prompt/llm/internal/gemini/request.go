@@ -2,12 +2,10 @@ package gemini
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"google.golang.org/genai"
 
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/llm/catalog"
@@ -17,85 +15,122 @@ import (
 // unsigned stands in for the signature of a call that another model made.
 const unsigned = "skip_thought_signature_validator"
 
-type request struct {
-	System   *genai.Content         `json:"systemInstruction,omitempty"`
-	Tools    []genai.Tool           `json:"tools,omitempty"`
-	Contents []genai.Content        `json:"contents"`
-	Config   genai.GenerationConfig `json:"generationConfig"`
-}
-
 func (p provider) Body(req llm.Request) any {
 	var body request
 	if req.System != "" {
-		body.System = genai.NewContentFromText(req.System, genai.RoleUser)
+		body.System = &content{Role: roleUser, Parts: []part{{Text: req.System}}}
 	}
 	if len(req.Tools) > 0 {
-		body.Tools = []genai.Tool{{FunctionDeclarations: declarations(req.Tools)}}
+		body.Tools = []toolSet{{Functions: declarations(req.Tools)}}
 	}
-	version := catalog.Version("gemini", req.Model.Name)
-	older := 0 < version && version < 3
+	rules := p.rulesFor(req.Model.Name)
 	for _, message := range wire.Tidy(req.Messages, wire.PlainID) {
-		body.Contents = append(body.Contents, content(message, !older))
+		body.Contents = append(body.Contents, rules.contents(message)...)
 	}
-	body.Config.MaxOutputTokens = int32(req.OutputLimit())
-	if req.Temperature != nil {
-		body.Config.Temperature = new(float32(*req.Temperature))
-	}
-	if effort := req.Effort(); effort != "" && older {
-		budget := map[string]int32{"l": 1024, "m": 8192, "h": 16384, "x": 24576}[req.Think]
-		body.Config.ThinkingConfig = &genai.ThinkingConfig{IncludeThoughts: true, ThinkingBudget: &budget}
-	} else if effort != "" {
-		body.Config.ThinkingConfig = &genai.ThinkingConfig{IncludeThoughts: true, ThinkingLevel: genai.ThinkingLevel(strings.ToUpper(effort))}
+	body.Config.MaxOutputTokens = req.OutputLimit()
+	body.Config.Temperature = req.Temperature
+	effort := req.Effort()
+	switch {
+	case effort == "":
+	case rules.beforeGemini3:
+		budget := map[string]int{"l": 1024, "m": 8192, "h": 16384, "x": 24576}[req.Think]
+		body.Config.Thinking = &thinking{IncludeThoughts: true, Budget: budget}
+	default:
+		body.Config.Thinking = &thinking{IncludeThoughts: true, Level: strings.ToUpper(effort)}
 	}
 	return body
 }
 
-func content(message llm.Message, demandsSignature bool) genai.Content {
-	content := genai.Content{Role: genai.RoleUser}
-	if message.Role == llm.Assistant {
-		content.Role = genai.RoleModel
-	}
-	var images []*genai.Part // those of results, which follow them all
-	for _, part := range message.Parts {
-		signature := gjson.GetBytes(part.Replay, "signature").Str
-		var made *genai.Part
-		switch part.Kind {
-		case llm.Image:
-			made = genai.NewPartFromBytes(part.Data, part.MIME)
-		case llm.Call:
-			made = &genai.Part{FunctionCall: &genai.FunctionCall{ID: part.CallID, Name: part.Name, Args: decode(part.Text)}}
-			if demandsSignature {
-				signature, demandsSignature = cmp.Or(signature, unsigned), false
-			}
-		case llm.Result:
-			key := "output"
-			if part.IsError {
-				key = "error"
-			}
-			made = &genai.Part{FunctionResponse: &genai.FunctionResponse{ID: part.CallID, Name: part.Name, Response: map[string]any{key: part.Text}}}
-			for _, image := range part.Images {
-				images = append(images, genai.NewPartFromBytes(image.Data, image.MIME))
-			}
-		default:
-			if part.Text == "" {
-				continue
-			}
-			made = &genai.Part{Text: part.Text, Thought: part.Kind == llm.Thinking}
-		}
-		// The field is bytes, and the stand-in is their URL-safe base64.
-		made.ThoughtSignature, _ = base64.StdEncoding.DecodeString(strings.NewReplacer("_", "/", "-", "+").Replace(signature))
-		content.Parts = append(content.Parts, made)
-	}
-	content.Parts = append(content.Parts, images...)
-	return content
+// rules are what differs between Google's models and addresses.
+type rules struct {
+	// beforeGemini3 models think on a budget, demand no signatures, and take no image inside a result.
+	beforeGemini3 bool
+	// noCallIDs is set for Vertex's v1, which refuses them.
+	noCallIDs bool
 }
 
-func declarations(tools []llm.Tool) []*genai.FunctionDeclaration {
-	var declared []*genai.FunctionDeclaration
+func (p provider) rulesFor(model string) rules {
+	version := catalog.Version("gemini", model)
+	return rules{
+		beforeGemini3: 0 < version && version < 3,
+		noCallIDs:     strings.Contains(p.Root(), "/v1/projects/") || strings.Contains(p.Root(), "/v1/publishers/"),
+	}
+}
+
+// contents translates a message. Nothing may follow a result in its content, so whatever comes after
+// the results gets a content of its own.
+func (r rules) contents(message llm.Message) []content {
+	role := roleUser
+	if message.Role == llm.Assistant {
+		role = roleModel
+	}
+	var results, rest []part
+	demandsSignature := !r.beforeGemini3
+	for _, given := range message.Parts {
+		signature := gjson.GetBytes(given.Replay, "signature").Str
+		switch given.Kind {
+		case llm.Image:
+			rest = append(rest, imagePart(given))
+		case llm.Call:
+			if demandsSignature {
+				signature = cmp.Or(signature, unsigned)
+				demandsSignature = false
+			}
+			call := &functionCall{ID: r.callID(given), Name: given.Name, Arguments: json.RawMessage(given.Text)}
+			rest = append(rest, part{Call: call, Signature: signature})
+		case llm.Result:
+			result, beside := r.result(given)
+			results = append(results, result)
+			rest = append(rest, beside...)
+		default:
+			if given.Text != "" {
+				rest = append(rest, part{Text: given.Text, Thought: given.Kind == llm.Thinking, Signature: signature})
+			}
+		}
+	}
+	var contents []content
+	for _, parts := range [][]part{results, rest} {
+		if len(parts) > 0 {
+			contents = append(contents, content{Role: role, Parts: parts})
+		}
+	}
+	return contents
+}
+
+// result translates a call's result, and returns the images that cannot stand inside it.
+func (r rules) result(given llm.Part) (result part, beside []part) {
+	key := "output"
+	if given.IsError {
+		key = "error"
+	}
+	response := &functionResponse{ID: r.callID(given), Name: given.Name, Response: map[string]string{key: given.Text}}
+	for _, image := range given.Images {
+		if r.beforeGemini3 {
+			beside = append(beside, imagePart(image))
+		} else {
+			response.Parts = append(response.Parts, imagePart(image))
+		}
+	}
+	return part{Response: response}, beside
+}
+
+func (r rules) callID(given llm.Part) string {
+	if r.noCallIDs {
+		return ""
+	}
+	return given.CallID
+}
+
+func imagePart(image llm.Part) part {
+	return part{Image: &blob{MIME: image.MIME, Data: image.Data}}
+}
+
+func declarations(tools []llm.Tool) []function {
+	var declared []function
 	for _, tool := range tools {
 		schema := decode(string(wire.JSON(wire.Schema(tool))))
 		simplify(schema)
-		declared = append(declared, &genai.FunctionDeclaration{Name: tool.Name, Description: tool.Description, ParametersJsonSchema: schema})
+		declared = append(declared, function{Name: tool.Name, Description: tool.Description, Schema: schema})
 	}
 	return declared
 }
