@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"workbench/transcript/width"
 )
 
 // headlineRunes bounds a headline, however long its line.
@@ -32,4 +34,4 @@ func firstLine(text string) string {
 }
 
 // Brief is a headline that fits a row of a table.
-func Brief(text string) string { return ansi.Truncate(Headline(text), 72, "…") }
+func Brief(text string) string { return width.Truncate(Headline(text), 72, "…") }

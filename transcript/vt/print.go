@@ -3,7 +3,7 @@ package vt
 import (
 	"unicode/utf8"
 
-	"github.com/clipperhouse/displaywidth"
+	"workbench/transcript/width"
 )
 
 const (
@@ -39,51 +39,50 @@ func (s *Screen) print(char rune) {
 	if char >= del && char < 0xa0 {
 		return
 	}
-	if s.last = char; s.graphics[s.shift] && char >= '`' && char < del {
+	s.last = char
+	if s.graphics[s.shift] && char >= '`' && char < del {
 		char = lineDrawing[char-'`']
 	}
-	width := displaywidth.Rune(char)
-	if isFlagHalf(char) {
-		width = 2
-	}
-	if char > del && s.combine(char, width) || width == 0 {
+	cells := width.Rune(char)
+	if char > del && s.combine(char, cells) || cells == 0 {
 		return
 	}
-	if s.x+width > s.cols {
+	if s.x+cells > s.cols {
 		if s.noWrap {
 			return
 		}
 		s.wrap()
 	}
 	if s.insert {
-		s.insertBlanks(width)
+		s.insertBlanks(cells)
 	}
 	r := s.grid.row(s.y)
 	if char < del {
 		r.write(s.x, []byte{byte(char)}, s.pen)
 	} else {
-		r.span(s.x, width, narrow+byte(width-1), s.pen)
+		r.span(s.x, cells, narrow+byte(cells-1), s.pen)
 		g := r.glyphAt(s.x)
 		g.size = 0
 		g.add(char)
 	}
-	if s.x += width; s.noWrap {
+	s.x += cells
+	if s.noWrap {
 		s.x = min(s.x, s.cols-1)
 	}
 }
 
 // combine adds a character to the one before the cursor, if the two make one.
-func (s *Screen) combine(char rune, width int) bool {
+func (s *Screen) combine(char rune, cells int) bool {
 	r, x := s.grid.row(s.y), s.x-1
 	if r.char(x) == covered {
 		x--
 	}
 	switch base := r.char(x); {
-	case width == 0 && base >= ' ':
+	case cells == 0 && base >= ' ':
 		r.chars[x], r.mixed = narrow, true
 		*r.glyphAt(x) = glyph{}
 		r.glyphs[x].add(rune(base))
-	case width == 0 && (base == narrow || base == wide):
+	case cells == 0 && (base == narrow || base == wide):
 	case base == wide:
 		before, size := utf8.DecodeLastRune(r.glyphs[x].text())
 		isSkinTone := char >= 0x1f3fb && char <= 0x1f3ff

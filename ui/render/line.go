@@ -7,9 +7,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/rivo/uniseg"
 
 	"workbench/transcript"
+	"workbench/transcript/width"
 )
 
 const tabWidth = 8
@@ -50,7 +50,7 @@ func (s Span) slice(from, to int) Span {
 }
 
 // Next measures the first whole character of text: its bytes, and its width once inert.
-func Next(text string) (size, width int) {
+func Next(text string) (size, cells int) {
 	if text[0] < utf8.RuneSelf && (len(text) == 1 || text[1] < utf8.RuneSelf) {
 		return 1, 1
 	}
@@ -61,8 +61,7 @@ func Next(text string) (size, width int) {
 	if len(text) >= 3 && isBoxDrawing(text) && (len(text) == 3 || text[3] < utf8.RuneSelf || isBoxDrawing(text[3:])) {
 		return 3, 1
 	}
-	cluster, _, width, _ := uniseg.FirstGraphemeClusterInString(text, -1)
-	return len(cluster), min(width, 2)
+	return width.Next(text)
 }
 
 func isBoxDrawing(text string) bool {
