@@ -19,7 +19,7 @@ type Command = slash.Command
 func (s *Session) Commands() []Command {
 	table := slices.Concat(
 		s.modeCommands(), s.transcriptCommands(), s.turnCommands(), s.sessionCommands(), s.notebookCommands(),
-		s.modelCommands(), s.gateCommands(), s.toolCommands(), s.kernelCommands(), s.guidanceCommands(),
+		s.modelCommands(), s.gateCommands(), s.Undo.Commands(), s.toolCommands(), s.kernelCommands(), s.guidanceCommands(),
 	)
 	if s.opts.Commands != nil {
 		table = append(table, s.opts.Commands(s)...)

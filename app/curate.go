@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -49,27 +48,6 @@ func (s *Session) transcriptCommands() []Command {
 	}
 }
 
-// exchange finds the exchange that an argument numbers.
-func (s *Session) exchange(argument string) (transcript.Group, error) {
-	return exchangeIn(s.Log().Snapshot(), argument)
-}
-
-func exchangeIn(snapshot *transcript.Snapshot, argument string) (transcript.Group, error) {
-	number, err := strconv.Atoi(strings.TrimPrefix(argument, "#"))
-	if argument == "last" {
-		number, err = snapshot.Exchanges(), nil
-	}
-	switch group := snapshot.Exchange(number); {
-	case err != nil:
-		return nil, fmt.Errorf("%q is not the number of an exchange", argument)
-	case group != nil:
-		return group, nil
-	case snapshot.Exchanges() == 0:
-		return nil, errors.New("there are no exchanges yet")
-	}
-	return nil, fmt.Errorf("there is no exchange %d: they run from 1 to %d", number, snapshot.Exchanges())
-}
-
 // exchangesIn finds those that a list of numbers and ranges names, such as "2 4-6".
 func exchangesIn(snapshot *transcript.Snapshot, argument string) ([]transcript.Group, error) {
 	var groups []transcript.Group
@@ -78,11 +56,11 @@ func exchangesIn(snapshot *transcript.Snapshot, argument string) ([]transcript.G
 		if !isRange || from == "" {
 			from, to = word, word
 		}
-		first, err := exchangeIn(snapshot, from)
+		first, err := slash.Exchange(snapshot, from)
 		if err != nil {
 			return nil, err
 		}
-		last, err := exchangeIn(snapshot, to)
+		last, err := slash.Exchange(snapshot, to)
 		if err != nil {
 			return nil, err
 		}
@@ -138,7 +116,7 @@ func (s *Session) branches(ctx context.Context, argument string) (string, error)
 	s.Log().Switch(branches[number-1])
 	s.interruptOffLine()
 	report := fmt.Sprintf("Restored branch %d. %s", number, stateNote)
-	if s.journal().PlanRedo() != nil {
+	if s.Undo.CanRedo() {
 		s.Log().Add(transcript.Block{Kind: transcript.Event, Text: "The user has undone file changes, so some that are shown above may not be in the files."})
 		report += " Nor did the files: /redo reverses the last undo."
 	}

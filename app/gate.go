@@ -36,7 +36,7 @@ func (s *Session) wireGate() error {
 		Environ: s.environ,
 		Hooks:   s.hookRunner,
 		Audit:   s.audit,
-		Watch:   s.watchFiles,
+		Watch:   s.Undo.Watch,
 		Always:  s.rules.always,
 		Offer:   s.offerCommand,
 	}

@@ -145,7 +145,7 @@ func (s *Session) beforeStop(ctx context.Context, out transcript.Scope, again bo
 	}
 	var said hooks.Outcome
 	// Such a hook often formats what the model wrote, and undo must not take that for the user's edit.
-	s.watchFiles(ctx, out, nil, func() { said = s.fireHooks(ctx, hooks.Stop, "", fields) })
+	s.Undo.Watch(ctx, out, nil, func() { said = s.fireHooks(ctx, hooks.Stop, "", fields) })
 	if said.Permission == hooks.Deny && !said.Halt {
 		return cmp.Or(said.Reason, "A Stop hook says that the work is not done.")
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"workbench/app/config"
+	"workbench/app/internal/undo"
 	"workbench/modes"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/tools"
@@ -71,8 +72,14 @@ func (EditFile) intent()   {}
 func (ClearView) intent()  {}
 func (Quit) intent()       {}
 
+// Change is a file that the model changed.
+type Change = undo.Change
+
 // Session is one transcript with its three modes. Any goroutine may use it.
 type Session struct {
+	// Undo knows what the model changed on disk.
+	Undo *undo.History
+
 	opts    Options
 	config  *config.Config
 	store   store.Store
@@ -117,6 +124,7 @@ func Open(opts Options) (*Session, error) {
 		return nil, err
 	}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
+	s.Undo = undo.New(undo.Options{Host: s, Workspace: s.workspace, Interactive: opts.Interactive, Rewind: s.rewind})
 	steps := []func() error{
 		s.openTranscript, s.wireGuidance, s.wireModels, s.wireShell, s.wireKernel, s.wireGate, s.wireTools, s.wireTurn,
 	}

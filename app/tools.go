@@ -13,9 +13,7 @@ import (
 	"workbench/app/internal/tools/files"
 	"workbench/app/internal/tools/patch"
 	"workbench/app/internal/tools/web"
-	"workbench/app/internal/undo/checkpoint"
 	"workbench/app/slash"
-	"workbench/kernel/checkout"
 	"workbench/modes"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
@@ -23,9 +21,7 @@ import (
 )
 
 type toolState struct {
-	changeCache changeCache
-	watcher     checkpoint.Watcher
-	modelJobs   command.Jobs
+	modelJobs command.Jobs
 }
 
 func (s *Session) wireTools() error {
@@ -35,21 +31,6 @@ func (s *Session) wireTools() error {
 
 func (s *Session) toolCommands() []Command {
 	return []Command{
-		{
-			Name: "rewind", Group: "Transcript", Usage: "N [transcript|files|both]", Queue: modes.Prompt, Run: s.rewindCommand,
-			Help: "Go back to before exchange N: the transcript, the files or both",
-			Complete: func(before []string) []string {
-				return [][]string{nil, rewindTargets, consents, nil}[min(len(before), 3)]
-			},
-		},
-		{
-			Name: "undo", Group: "Transcript", Usage: "[FILE] [all|edits]", Queue: modes.Prompt, Run: s.undoFiles, Complete: s.completeUndo,
-			Help: "Restore the files that the model changed in its last turn, or one file",
-		},
-		{
-			Name: "redo", Group: "Transcript", Usage: "[all]", Queue: modes.Prompt, Run: s.redoFiles, Complete: slash.Offer(consentAll),
-			Help: "Reverse the last /undo",
-		},
 		{
 			Name: "test", Group: "Agent", Usage: "[CMD]", Queue: modes.Prompt, Run: s.testAndFix,
 			Help: "Run the project's tests, and have the model fix what fails",
@@ -61,13 +42,11 @@ func (s *Session) toolCommands() []Command {
 	}
 }
 
-func (s *Session) journal() checkpoint.Journal { return checkpoint.Journal{Log: s.Log()} }
-
 // builtinTools are the tools for files, the shell, code and the web that are switched on.
 func (s *Session) builtinTools() []tools.Tool {
 	settings := s.Settings()
 	table := files.Files{
-		Dir: s.Dir, Journal: s.journal(), MaxLines: settings.Agent.MaxOutputLines,
+		Dir: s.Dir, Journal: s.Undo.Journal(), MaxLines: settings.Agent.MaxOutputLines,
 		Secrets: patch.Secrets{Find: s.secretSpans, Placeholder: redact.Mark},
 	}.Tools()
 	table = append(table, command.Shell{
@@ -85,20 +64,6 @@ func (s *Session) builtinTools() []tools.Tool {
 		table = append(table, web.Fetch(web.CheckPublic), web.Search(engine))
 	}
 	return table
-}
-
-// watchFiles records for /undo what changes while run runs: the named files, and those of the shell's
-// repository and the workspace's.
-func (s *Session) watchFiles(ctx context.Context, out transcript.Scope, named []string, run func()) {
-	var repositories []string
-	for _, dir := range []string{s.Dir(), cmp.Or(s.workspace(), s.Dir())} {
-		if root := checkout.Top(tools.Resolve("/", dir)); root != "" && !slices.Contains(repositories, root) {
-			repositories = append(repositories, root)
-		}
-	}
-	if err := s.watcher.Around(ctx, checkpoint.Journal{Log: out.Log}, out.Parent, repositories, named, run); err != nil {
-		out.Add(transcript.Block{Kind: transcript.Notice, Text: "/undo may miss what this changed: " + err.Error()})
-	}
 }
 
 func (s *Session) jobsCommand(_ context.Context, argument string) (string, error) {

@@ -201,7 +201,7 @@ func (w *workspace) variableRows(area canvas.Rect) tabContent {
 
 func (w *workspace) changeRows(area canvas.Rect) tabContent {
 	theme := w.renderer.Theme
-	changes := w.panes.changes.get(w, [2]any{w.afterWork(transcript.ToolCall, transcript.Notice), len(w.activities)}, w.session.Changes)
+	changes := w.panes.changes.get(w, [2]any{w.afterWork(transcript.ToolCall, transcript.Notice), len(w.activities)}, w.session.Undo.Changes)
 	note := ""
 	if len(changes) == 0 && w.panes.changes.known {
 		note = "Files that the model changes appear here."

@@ -1,4 +1,4 @@
-package app
+package undo
 
 import (
 	"fmt"
@@ -28,14 +28,14 @@ type changeCache struct {
 }
 
 // Changes lists the files that the model changed. It is too slow to call for each frame.
-func (s *Session) Changes() []Change {
-	journal, cache := s.journal(), &s.changeCache
+func (h *History) Changes() []Change {
+	journal, cache := h.Journal(), &h.changeCache
 	cache.Lock()
 	defer cache.Unlock()
 	if revision := journal.Revision(); cache.journal != journal || cache.revision != revision {
 		cache.journal, cache.revision, cache.changes = journal, revision, nil
 		for _, edit := range journal.Edits() {
-			next := s.changeOf(edit)
+			next := h.changeOf(edit)
 			if n := len(cache.changes); n > 0 && cache.changes[n-1].Path == next.Path {
 				last := cache.changes[n-1]
 				cache.changes[n-1] = Change{next.Path, last.Added + next.Added, last.Removed + next.Removed, last.Diff + next.Diff}
@@ -47,18 +47,18 @@ func (s *Session) Changes() []Change {
 	return slices.Clone(cache.changes)
 }
 
-func (s *Session) changeOf(edit checkpoint.Edit) Change {
-	change := Change{Path: tools.Shorten(s.workspace(), edit.Path)}
+func (h *History) changeOf(edit checkpoint.Edit) Change {
+	change := Change{Path: tools.Shorten(h.opts.Workspace(), edit.Path)}
 	change.Diff, change.Added, change.Removed = patch.Diff(change.Path, edit.Before.Data, edit.After.Data)
 	return change
 }
 
 // describeRestore is a table of what a restore would do to each file, and its diff.
-func (s *Session) describeRestore(r *checkpoint.Restore) (table, diff string) {
+func (h *History) describeRestore(r *checkpoint.Restore) (table, diff string) {
 	var rows [][]string
 	var diffs []string
 	for _, step := range r.Steps {
-		change := s.changeOf(step.Edit)
+		change := h.changeOf(step.Edit)
 		row := []string{"  " + change.Path, fmt.Sprintf("+%d -%d", change.Added, change.Removed)}
 		if !step.After.Exists() {
 			row[1] = "removed"
@@ -69,7 +69,7 @@ func (s *Session) describeRestore(r *checkpoint.Restore) (table, diff string) {
 		rows, diffs = append(rows, row), append(diffs, change.Diff)
 	}
 	for _, conflict := range r.Conflicts {
-		rows = append(rows, []string{"  " + tools.Shorten(s.workspace(), conflict.Path), "left alone", conflict.Why.Error()})
+		rows = append(rows, []string{"  " + tools.Shorten(h.opts.Workspace(), conflict.Path), "left alone", conflict.Why.Error()})
 	}
 	return strings.TrimRight(slash.Table(rows), "\n"), strings.Join(diffs, "")
 }
