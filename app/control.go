@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/internal/guidance/guide"
 	"workbench/app/slash"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
@@ -125,7 +126,7 @@ func (s *Session) planMemory(argument string) (*tools.Action, error) {
 	if verb, note := slash.CutWord(argument); verb != "add" || note == "" {
 		return nil, errors.New("you may only add to the memory: /memory add TEXT")
 	}
-	action := commandAction("", func(ctx context.Context) (string, error) { return s.manageMemory(ctx, argument) })
-	action.Writes = []string{tools.Resolve("/", string(userMemory()))}
+	action := commandAction("", func(ctx context.Context) (string, error) { return s.guide.ManageMemory(ctx, argument) })
+	action.Writes = []string{tools.Resolve("/", string(guide.UserMemory()))}
 	return action, nil
 }

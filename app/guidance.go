@@ -1,16 +1,14 @@
 package app
 
 import (
-	"cmp"
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 
-	"workbench/app/config"
-	"workbench/app/internal/guidance"
+	"workbench/app/internal/guidance/guide"
+	"workbench/app/internal/trust"
 	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/modes/prompt/tools"
@@ -18,77 +16,54 @@ import (
 )
 
 type guidanceState struct {
-	foundSkills atomic.Pointer[skillSet] // nil until first needed
-	// reported holds the faults in the user's files that have been shown.
-	reported sync.Map
+	guide  *guide.Guide
+	trust  *trust.Trust
+	faults *slash.Faults
 	mcpState
 }
 
 func (s *Session) wireGuidance() error {
-	s.reportOnce(s.config.Problems()...)
-	s.mentionUntrusted()
+	s.faults = slash.NewFaults(s.Warn)
+	s.trust = trust.New(s, s.config.Project(), func() {
+		s.reloadSettings()
+		s.hooks.Reload()
+	})
+	s.guide = guide.New(guide.Options{
+		Host: s, Config: s.config, Faults: s.faults,
+		Prompt: func(ctx context.Context, text string) error { return s.promptFor(ctx, Input{Text: text}) },
+		PromptWith: func(ctx context.Context, attachment transcript.Block) error {
+			in := typedArgument(ctx)
+			in.Attachments = append(in.Attachments, attachment)
+			return s.runPrompt(ctx, in)
+		},
+		Edit: func(path string) (string, error) { return s.editOwnFile(path, func() {}) },
+	})
+	s.faults.Report(s.config.Problems()...)
+	s.trust.Mention()
 	s.wireMCP()
 	if s.opts.Interactive {
-		s.workers.Go(func() { s.reportOnce(s.skills().problems...) })
+		s.workers.Go(s.guide.CheckSkills)
 	}
 	return nil
 }
 
-// reportOnce shows each fault that has not been shown yet.
-func (s *Session) reportOnce(problems ...error) {
-	for _, problem := range problems {
-		if problem == nil {
-			continue
-		}
-		if _, shown := s.reported.LoadOrStore(problem.Error(), true); !shown {
-			s.Warn(problem)
-		}
-	}
-}
+func (s *Session) reportOnce(problems ...error)       { s.faults.Report(problems...) }
+func (s *Session) mentionUntrusted()                  { s.trust.Mention() }
+func (s *Session) systemPrompt(builtin string) string { return s.guide.SystemPrompt(builtin) }
 
 func (s *Session) guidanceCommands() []Command {
-	return append([]Command{
-		{
-			Name: "init", Group: "Guidance", Usage: "[WISHES]", Help: "Have the model draft this project's AGENTS.md",
-			Queue: modes.Prompt, Run: s.draftInstructions,
-		},
-		s.roleCommand(), s.memoryCommand(), s.skillsCommand(), s.mcpCommand(), s.trustCommand(),
-	}, s.settingCommands()...)
+	return slices.Concat(s.guide.Commands(), []Command{s.mcpCommand(), s.trust.Command()}, s.settingCommands())
 }
 
 // discoveredCommands are the skills and MCP prompts. Once they are loaded it is cheap.
 func (s *Session) discoveredCommands() []Command {
-	return append(s.skillCommands(), s.mcpPromptCommands()...)
-}
-
-// systemPrompt adds instructions, role, skills and memory to the built-in prompt, or to system.md.
-func (s *Session) systemPrompt(builtin string) string {
-	custom, customErr := guidance.ReadForPrompt(filepath.Join(config.Dir(), "system.md"))
-	memory, memoryErr := guidance.ReadForPrompt(string(userMemory()))
-	dir := s.Dir()
-	repository := config.FindProject(dir).Repository
-	own, ownProblems := guidance.Instructions("/", []string{config.Dir()})
-	project, problems := guidance.Instructions(repository, guidance.InstructionFolders(repository, dir))
-	s.reportOnce(slices.Concat([]error{customErr, memoryErr}, ownProblems, problems, s.skills().problems)...)
-	return guidance.Prompt{
-		Base: cmp.Or(custom, builtin), Role: s.config.Role(), Instructions: append(own, project...),
-		Skills: s.skills().forModel, Memory: memory,
-	}.String()
+	return append(s.guide.SkillCommands(), s.mcpPromptCommands()...)
 }
 
 // extensionTools are the tools for skills, MCP servers and the command table. It waits briefly for
 // servers that are connecting, unless ctx is done.
 func (s *Session) extensionTools(ctx context.Context) []tools.Tool {
-	table := []tools.Tool{s.controlTool()}
-	if len(s.skills().forModel) > 0 {
-		table = append(table, s.skillTool())
-	}
-	return append(table, s.mcpTools(ctx)...)
-}
-
-func (s *Session) draftInstructions(ctx context.Context, wishes string) (string, error) {
-	path := filepath.Join(config.FindProject(s.Dir()).Repository, "AGENTS.md")
-	return "", s.promptFor(ctx, Input{Text: strings.TrimSpace(guidance.InitRequest(path, wishes))})
+	return slices.Concat([]tools.Tool{s.controlTool()}, s.guide.Tools(), s.mcpTools(ctx))
 }
 
 // promptFor runs a prompt that a command made, and in which no reference may expand.
@@ -98,8 +73,31 @@ func (s *Session) promptFor(ctx context.Context, in Input) error {
 }
 
 func (s *Session) runPrompt(ctx context.Context, in Input) error {
-	if in.Mode = modes.Prompt; !s.runNested(ctx, modes.Prompt, in).OK() {
+	in.Mode = modes.Prompt
+	if !s.runNested(ctx, modes.Prompt, in).OK() {
 		return slash.ErrReported
 	}
 	return nil
+}
+
+// editOwnFile opens one of workbench's files in the user's editor, and then calls edited.
+func (s *Session) editOwnFile(path string, edited func()) (string, error) {
+	if !s.opts.Interactive {
+		return fmt.Sprintf("There is no screen to open an editor on. The file is %s.", path), nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// The editor would make a new file readable by all.
+	file, err := os.OpenFile(path, os.O_CREATE, 0o600)
+	if err != nil {
+		return "", err
+	}
+	s.intend(EditFile{Path: path, Done: func(err error) {
+		edited()
+		if err != nil {
+			s.Warn(err)
+		}
+	}})
+	return "", file.Close()
 }

@@ -114,7 +114,7 @@ func (s *Session) mcpTools(ctx context.Context) []tools.Tool {
 			if status.State != mcp.Connecting {
 				continue
 			}
-			if _, told := s.reported.LoadOrStore("connecting "+status.Name, true); !told {
+			if s.faults.First("connecting " + status.Name) {
 				s.Tell("The MCP server %s is still connecting, so the model goes on without its tools for now.", status.Name)
 			}
 		}

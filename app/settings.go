@@ -28,7 +28,7 @@ func (s *Session) Save(ctx context.Context, key, value string) error {
 
 func (s *Session) reloadSettings() {
 	s.config.Reload()
-	s.reported.Clear()
+	s.faults.Clear()
 	s.reportOnce(s.config.Problems()...)
 	s.followMCPSettings()
 	s.Notify()

@@ -95,7 +95,7 @@ type words struct {
 }
 
 func toolThat(name, category string, run func(context.Context, string, tools.Grant) error) tools.Tool {
-	return tools.Define(name, category, "A tool.", func(_ context.Context, args words) (*tools.Action, error) {
+	return tools.Define(name, tools.Category(category), "A tool.", func(_ context.Context, args words) (*tools.Action, error) {
 		return &tools.Action{Run: func(ctx context.Context, grant tools.Grant) error { return run(ctx, args.Text, grant) }}, nil
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"workbench/app/internal/gate/audit"
 	"workbench/modes"
+	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )
 
@@ -19,7 +20,7 @@ func (p *pass) approve(ctx context.Context, d decision) error {
 		rules = p.Policy().narrowRules(p.tool, p.assessment)
 	}
 	// A rule on edits or code is wide, so it ends with the session.
-	lasting := p.tool.Category != "edit" && p.tool.Category != "code"
+	lasting := p.tool.Category != tools.Edit && p.tool.Category != tools.Code
 	question := p.question(d, rules, lasting)
 	for {
 		answer, err := p.Asker.Ask(ctx, question)
@@ -78,7 +79,7 @@ func (p *pass) question(d decision, rules []string, lasting bool) modes.Question
 		q.Preview, q.Language = string(p.arguments), "json"
 	case q.Preview == "":
 		q.Preview = p.action.Title
-	case p.tool.Category == "edit":
+	case p.tool.Category == tools.Edit:
 		q.Title = fmt.Sprintf("Allow %s: %s?", p.tool.Name, p.action.Title)
 	}
 	if p.action.Editable != "" {

@@ -21,7 +21,7 @@ const secret = "made-up-secret"
 var shellTool = tool("shell", "shell")
 
 func tool(name, category string) tools.Tool {
-	t := tools.Tool{Category: category}
+	t := tools.Tool{Category: tools.Category(category)}
 	t.Name = name
 	return t
 }

@@ -44,7 +44,7 @@ func (g *Gate) assessor() assessor {
 
 // ReadsUnasked reports whether a call would only read, and would run with no question.
 func (g *Gate) ReadsUnasked(ctx context.Context, tool tools.Tool, arguments string) bool {
-	if tool.Category != "read" && tool.Category != "shell" || g.Hooks().Watches(hooks.PreToolUse, tool.Name) {
+	if tool.Category != tools.Read && tool.Category != tools.Shell || g.Hooks().Watches(hooks.PreToolUse, tool.Name) {
 		return false
 	}
 	action, err := tool.Plan(ctx, []byte(arguments))
@@ -52,7 +52,7 @@ func (g *Gate) ReadsUnasked(ctx context.Context, tool tools.Tool, arguments stri
 		return false
 	}
 	a := g.assessor().assess(ctx, action.Effects)
-	return (a.class == reading || a.class == inert && tool.Category == "read") && g.Policy().decide(tool, a).verdict == runs
+	return (a.class == reading || a.class == inert && tool.Category == tools.Read) && g.Policy().decide(tool, a).verdict == runs
 }
 
 // pass is one call on its way through the gate.

@@ -84,7 +84,7 @@ func (p Policy) decide(tool tools.Tool, a *assessment) decision {
 		return decision{verdict: blocks, why: a.why}
 	case denied:
 		return decision{verdict: blocks, why: fmt.Sprintf("the user's rule %q denies it", denial)}
-	case p.Plan && (a.class > reading || tool.Category == "mcp"):
+	case p.Plan && (a.class > reading || tool.Category == tools.MCP):
 		return decision{verdict: blocks, why: "plan mode allows only reads and safe commands; present a plan, and the user can leave with /plan"}
 	case a.class == dangerous && !p.Armed:
 		return decision{verdict: blocks, why: fmt.Sprintf("it is dangerous (%s); only the user can allow that, with /arm or ask --arm", a.why)}
@@ -94,7 +94,7 @@ func (p Policy) decide(tool tools.Tool, a *assessment) decision {
 	if denial, mayBeDenied := denies(true); mayBeDenied {
 		return decision{verdict: asks, why: fmt.Sprintf("it may turn out to be %q, which a rule denies", denial)}
 	}
-	if err := p.Check(); err != nil && (a.class > inert || tool.Category == "mcp") {
+	if err := p.Check(); err != nil && (a.class > inert || tool.Category == tools.MCP) {
 		return decision{verdict: asks, why: fmt.Sprintf("%s, and every call asks until this is mended: %v", a.why, err)}
 	}
 	// Each mode runs one more row of the table.
@@ -127,9 +127,9 @@ func (p Policy) uncovered(a *assessment) []judge.Part {
 // narrowRules are the rules that would let a call run unasked, and little else. There may be none.
 func (p Policy) narrowRules(tool tools.Tool, a *assessment) []string {
 	switch {
-	case a.class == editing && tool.Category == "edit":
+	case a.class == editing && tool.Category == tools.Edit:
 		return []string{"category:edit"}
-	case a.command == nil && tool.Category == "session":
+	case a.command == nil && tool.Category == tools.Session:
 		return nil // one tool stands for many different commands
 	case a.command == nil:
 		return []string{"tool:" + tool.Name}
@@ -153,11 +153,11 @@ func (p Policy) Usual(tool tools.Tool) string {
 		return []string{runs: "runs", asks: "asks", blocks: "blocked"}[p.decide(tool, &assessment{class: class}).verdict]
 	}
 	switch tool.Category {
-	case "read":
+	case tools.Read:
 		return usual(reading)
-	case "edit":
+	case tools.Edit:
 		return usual(editing)
-	case "shell", "session", "mcp":
+	case tools.Shell, tools.Session, tools.MCP:
 		if harmless, other := usual(reading), usual(cautious); harmless != other {
 			return "depends on the call"
 		}

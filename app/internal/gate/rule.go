@@ -14,14 +14,11 @@ import (
 	"workbench/modes/prompt/tools"
 )
 
-// What rules can name besides tools and commands.
-var (
-	Categories = []string{"read", "edit", "shell", "code", "web", "mcp", "session"}
-	Risks      = []string{"safe", "caution", "dangerous"}
-)
+// Risks are what a rule on risk can name.
+var Risks = []string{"safe", "caution", "dangerous"}
 
-// builtinTools has those that are switched off too.
-var builtinTools = []string{
+// BuiltinTools has those that are switched off too.
+var BuiltinTools = []string{
 	"read_file", "write_file", "edit_file", "apply_diff", "list_dir", "grep", "repo_map", "shell", "shell_job", "run_code",
 	"web_fetch", "web_search", "subagent", "read_block", "activate_skill", "workbench",
 }
@@ -38,7 +35,7 @@ func ParseRule(text string) (Rule, error) {
 	if kind, name = strings.TrimSpace(kind), strings.TrimSpace(name); !labelled {
 		kind = "" // a program may be called tool or risk
 	}
-	if choices := map[string][]string{"category": Categories, "risk": Risks}[kind]; choices != nil {
+	if choices := map[string][]string{"category": categoryNames(), "risk": Risks}[kind]; choices != nil {
 		if !slices.Contains(choices, name) {
 			return Rule{}, fmt.Errorf("the rule %q needs a %s that is one of %s", text, kind, strings.Join(choices, ", "))
 		}
@@ -70,6 +67,14 @@ func ParseRule(text string) (Rule, error) {
 	return Rule{words: words}, nil
 }
 
+func categoryNames() []string {
+	var names []string
+	for _, category := range tools.Categories {
+		names = append(names, string(category))
+	}
+	return names
+}
+
 func (r Rule) String() string {
 	if r.kind != "" {
 		return r.kind + ":" + r.name
@@ -89,16 +94,16 @@ func (r Rule) Check(others []tools.Tool) error {
 		return matched
 	}
 	if r.kind != "tool" || strings.HasPrefix(r.name, "mcp") || strings.HasPrefix(r.name, "*") ||
-		slices.ContainsFunc(builtinTools, exists) || slices.ContainsFunc(others, r.namesTool) {
+		slices.ContainsFunc(BuiltinTools, exists) || slices.ContainsFunc(others, r.namesTool) {
 		return nil
 	}
-	return fmt.Errorf("the rule %q names no tool; the built-in ones are %s", r, strings.Join(builtinTools, ", "))
+	return fmt.Errorf("the rule %q names no tool; the built-in ones are %s", r, strings.Join(BuiltinTools, ", "))
 }
 
 // namesTool reports whether the rule is about every call of a tool.
 func (r Rule) namesTool(tool tools.Tool) bool {
 	matched, _ := path.Match(r.name, strings.ToLower(tool.Name)) // ParseRule has checked the pattern
-	return r.kind == "tool" && matched || r.kind == "category" && r.name == tool.Category || slices.Equal(r.words, []string{tool.Name})
+	return r.kind == "tool" && matched || r.kind == "category" && r.name == string(tool.Category) || slices.Equal(r.words, []string{tool.Name})
 }
 
 func (r Rule) namesRisk(risk string) bool { return r.kind == "risk" && r.name == risk }

@@ -10,6 +10,7 @@ import (
 
 	"workbench/app/internal/gate/audit"
 	"workbench/app/internal/gate/hooks"
+	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )
 
@@ -46,7 +47,7 @@ func (p *pass) run(ctx context.Context, why string) error {
 
 // mayChangeAnything reports whether the call can change files without declaring them.
 func (p *pass) mayChangeAnything() bool {
-	return slices.Contains([]string{"shell", "code", "mcp"}, p.tool.Category) && !p.assessment.readOnlyCommand() && !p.action.Remote
+	return slices.Contains([]tools.Category{tools.Shell, tools.Code, tools.MCP}, p.tool.Category) && !p.assessment.readOnlyCommand() && !p.action.Remote
 }
 
 // watch calls run. If needed, what that changes is recorded for undo.
@@ -98,7 +99,7 @@ func (p *pass) result() string {
 func (p *pass) record(entry audit.Entry) {
 	entry.Actor, entry.Tool, entry.Block, entry.Dir = "model", p.tool.Name, int(p.call.ID), p.action.Dir
 	entry.Risk, entry.Text = p.assessment.risk(), cmp.Or(p.action.Command, p.action.Title, string(p.arguments))
-	if p.tool.Category == "code" {
+	if p.tool.Category == tools.Code {
 		entry.Text = p.action.Preview
 	}
 	if block := p.out.Log.Block(p.call.ID); block != nil && block.Withheld {

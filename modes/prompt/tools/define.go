@@ -15,7 +15,7 @@ import (
 
 // Define makes a tool whose arguments are the fields of the struct A: strings, ints and bools.
 // A field is required unless its json tag says omitempty, and its help tag describes it.
-func Define[A any](name, category, description string, plan func(context.Context, A) (*Action, error)) Tool {
+func Define[A any](name string, category Category, description string, plan func(context.Context, A) (*Action, error)) Tool {
 	parameters := schemaOf(reflect.TypeFor[A]())
 	encoded, _ := json.Marshal(parameters) // it holds nothing but strings
 	return Tool{

@@ -11,11 +11,27 @@ import (
 	"workbench/transcript"
 )
 
+// Category groups tools for the permission rules.
+type Category string
+
+// The categories.
+const (
+	Read    Category = "read"
+	Edit    Category = "edit"
+	Shell   Category = "shell"
+	Code    Category = "code"
+	Web     Category = "web"
+	MCP     Category = "mcp"
+	Session Category = "session"
+)
+
+// Categories lists them all.
+var Categories = []Category{Read, Edit, Shell, Code, Web, MCP, Session}
+
 // Tool is one entry of the tool table.
 type Tool struct {
 	llm.Tool
-	// Category groups tools for permission rules: read, edit, shell, code, web, mcp or session.
-	Category string
+	Category Category
 	// Plan checks the arguments and says what the call would do. It changes nothing.
 	// Its error goes back to the model.
 	Plan func(ctx context.Context, args json.RawMessage) (*Action, error)

@@ -1,4 +1,4 @@
-package app
+package guide
 
 import (
 	"context"
@@ -23,16 +23,16 @@ type skillSet struct {
 	problems      []error
 }
 
-func (s *Session) skills() *skillSet {
-	if found := s.foundSkills.Load(); found != nil {
+func (g *Guide) skills() *skillSet {
+	if found := g.foundSkills.Load(); found != nil {
 		return found
 	}
 	home, _ := os.UserHomeDir() // the settings refuse to load without one
-	project := s.config.Project()
+	project := g.opts.Config.Project()
 	var found skillSet
 	found.all, found.problems = guidance.FindSkills(guidance.SkillFolders(home, config.Dir(), project.Repository, project.Root))
 	found.forModel = slices.DeleteFunc(slices.Clone(found.all), func(skill guidance.Skill) bool { return skill.UserOnly })
-	s.foundSkills.Store(&found)
+	g.foundSkills.Store(&found)
 	return &found
 }
 
@@ -61,8 +61,8 @@ func skillBlock(skill guidance.Skill, kind transcript.Kind) (transcript.Block, e
 }
 
 // activeSkills are those whose text the model gets in the next request.
-func (s *Session) activeSkills() map[string]bool {
-	blocks := s.Log().Snapshot().Blocks
+func (g *Guide) activeSkills() map[string]bool {
+	blocks := g.opts.Host.Log().Snapshot().Blocks
 	covered, active := map[transcript.ID]bool{}, map[string]bool{}
 	for _, b := range blocks {
 		for _, id := range b.Meta.Covers {
@@ -77,12 +77,23 @@ func (s *Session) activeSkills() map[string]bool {
 	return active
 }
 
-func (s *Session) skillTool() tools.Tool {
+// CheckSkills reports the skills that cannot be read.
+func (g *Guide) CheckSkills() { g.opts.Faults.Report(g.skills().problems...) }
+
+// Tools has the tool that loads a skill, if the model may load any.
+func (g *Guide) Tools() []tools.Tool {
+	if len(g.skills().forModel) == 0 {
+		return nil
+	}
+	return []tools.Tool{g.skillTool()}
+}
+
+func (g *Guide) skillTool() tools.Tool {
 	type arguments struct {
 		Name string `json:"name"`
 	}
-	return tools.Define("activate_skill", "read", "Load a skill's instructions.", func(_ context.Context, args arguments) (*tools.Action, error) {
-		skill, err := findSkill(s.skills().forModel, args.Name)
+	return tools.Define("activate_skill", tools.Read, "Load a skill's instructions.", func(_ context.Context, args arguments) (*tools.Action, error) {
+		skill, err := findSkill(g.skills().forModel, args.Name)
 		if err != nil {
 			return nil, err
 		}
@@ -96,78 +107,77 @@ func (s *Session) skillTool() tools.Tool {
 	})
 }
 
-func (s *Session) skillCommands() []Command {
-	var table []Command
-	for _, skill := range s.skills().all {
-		table = append(table, Command{
+// SkillCommands has a command for each skill. Once the skills are loaded it is cheap.
+func (g *Guide) SkillCommands() []slash.Command {
+	var table []slash.Command
+	for _, skill := range g.skills().all {
+		table = append(table, slash.Command{
 			Name: skill.Name, Group: "Skills", Usage: "[PROMPT]", Help: transcript.Brief(skill.Description), Queue: modes.Prompt,
 			Run: func(ctx context.Context, prompt string) (string, error) {
 				if prompt == "" {
-					return s.loadSkill(skill)
+					return g.loadSkill(skill)
 				}
 				block, err := skillBlock(skill, transcript.Attachment)
 				if err != nil {
 					return "", err
 				}
-				in := typedArgument(ctx)
-				in.Attachments = append(in.Attachments, block)
-				return "", s.runPrompt(ctx, in)
+				return "", g.opts.PromptWith(ctx, block)
 			},
 		})
 	}
 	return table
 }
 
-func (s *Session) loadSkill(skill guidance.Skill) (string, error) {
-	if s.activeSkills()[skill.Name] {
+func (g *Guide) loadSkill(skill guidance.Skill) (string, error) {
+	if g.activeSkills()[skill.Name] {
 		return fmt.Sprintf("The skill %s is active already.", skill.Name), nil
 	}
 	block, err := skillBlock(skill, transcript.Event)
 	if err == nil {
-		s.Log().Add(block)
+		g.opts.Host.Log().Add(block)
 	}
 	return "", err
 }
 
-func (s *Session) skillsCommand() Command {
-	return Command{
+func (g *Guide) skillsCommand() slash.Command {
+	return slash.Command{
 		Name: "skills", Group: "Guidance", Usage: "[show|load NAME | active | reload]", Help: "List the skills, and which are active",
-		Run: s.manageSkills,
+		Run: g.manageSkills,
 		Complete: func(before []string) []string {
 			if len(before) == 1 && (before[0] == "show" || before[0] == "load") {
-				return skillNames(s.skills().all)
+				return skillNames(g.skills().all)
 			}
 			return slash.Offer("show", "load", "active", "reload")(before)
 		},
 	}
 }
 
-func (s *Session) manageSkills(_ context.Context, argument string) (string, error) {
+func (g *Guide) manageSkills(_ context.Context, argument string) (string, error) {
 	verb, name := slash.CutWord(argument)
 	switch verb {
 	case "reload":
-		s.foundSkills.Store(nil)
+		g.foundSkills.Store(nil)
 		fallthrough
 	case "", "list", "active":
-		return s.listSkills(verb == "active")
+		return g.listSkills(verb == "active")
 	case "show", "load":
 	default:
 		name = verb
 	}
-	s.reportOnce(s.skills().problems...)
-	skill, err := findSkill(s.skills().all, name)
+	g.CheckSkills()
+	skill, err := findSkill(g.skills().all, name)
 	if err != nil {
 		return "", err
 	}
 	if verb == "load" {
-		return s.loadSkill(skill)
+		return g.loadSkill(skill)
 	}
 	text, err := skill.Load()
 	return fmt.Sprintf("%s\n%s\n\n%s", skill.Path, skill.Description, text), err
 }
 
-func (s *Session) listSkills(onlyActive bool) (string, error) {
-	found, active := s.skills(), s.activeSkills()
+func (g *Guide) listSkills(onlyActive bool) (string, error) {
+	found, active := g.skills(), g.activeSkills()
 	var rows [][]string
 	for _, skill := range found.all {
 		if active[skill.Name] {
@@ -176,10 +186,8 @@ func (s *Session) listSkills(onlyActive bool) (string, error) {
 			rows = append(rows, []string{skill.Name, transcript.Brief(skill.Description)})
 		}
 	}
-	for _, problem := range found.problems {
-		s.reported.Delete(problem.Error())
-	}
-	s.reportOnce(found.problems...)
+	g.opts.Faults.Forget(found.problems...)
+	g.CheckSkills()
 	switch {
 	case len(rows) > 0:
 		return slash.Table(rows), nil

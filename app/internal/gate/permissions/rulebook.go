@@ -1,4 +1,4 @@
-package app
+package permissions
 
 import (
 	"errors"
@@ -48,7 +48,7 @@ func (b *rulebook) scopes() (rules [3]gate.Rules, err error) {
 
 func (b *rulebook) policy() gate.Policy {
 	rules, err := b.scopes()
-	return gate.Policy{Mode: b.config.Get().Permissions.Mode, Rules: rules[0].Plus(rules[1]).Plus(rules[2]), Fault: err, Added: b.added}
+	return gate.Policy{Rules: rules[0].Plus(rules[1]).Plus(rules[2]), Fault: err, Added: b.added}
 }
 
 func (b *rulebook) change(scope string, change func(gate.Rules) gate.Rules) error {

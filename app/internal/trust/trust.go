@@ -1,4 +1,5 @@
-package app
+// Package trust has the user review a project's settings, hooks and MCP servers before they apply.
+package trust
 
 import (
 	"context"
@@ -11,42 +12,53 @@ import (
 	"workbench/modes"
 )
 
-// projectTrusted reports whether the project's settings, hooks and servers, as they are now, may apply.
-func (s *Session) projectTrusted() bool { return s.config.Project().Trusted() }
+// Trust is one session's view of whether its project is trusted.
+type Trust struct {
+	host    slash.Host
+	project config.Project
+	reload  func()
+}
 
-func (s *Session) mentionUntrusted() {
-	review, err := s.config.Project().Review()
+// New returns the trust in a project. reload is called when that changes, to read the project's files again.
+func New(host slash.Host, project config.Project, reload func()) *Trust {
+	return &Trust{host: host, project: project, reload: reload}
+}
+
+// Mention tells the user if the project has files that wait for trust.
+func (t *Trust) Mention() {
+	review, err := t.project.Review()
 	switch {
 	case err != nil:
-		s.Warn(fmt.Errorf("this project's settings, hooks and MCP servers are off: %w", err))
+		t.host.Warn(fmt.Errorf("this project's settings, hooks and MCP servers are off: %w", err))
 	case review.Trusted || len(review.Files) == 0:
 	case review.Known:
-		s.Tell("This project's settings, hooks or MCP servers have changed, and are off until you /trust them again.")
+		t.host.Tell("This project's settings, hooks or MCP servers have changed, and are off until you /trust them again.")
 	default:
-		s.Tell("This project has settings, hooks or MCP servers. They are off until you /trust them.")
+		t.host.Tell("This project has settings, hooks or MCP servers. They are off until you /trust them.")
 	}
 }
 
-func (s *Session) trustCommand() Command {
-	return Command{
+// Command is /trust.
+func (t *Trust) Command() slash.Command {
+	return slash.Command{
 		Name: "trust", Group: "Guidance", Usage: "[show|revoke]", Help: "See this project's settings, hooks and MCP servers, and let them apply",
-		Run: s.trust, Complete: slash.Offer("show", "revoke"),
+		Run: t.run, Complete: slash.Offer("show", "revoke"),
 	}
 }
 
-func (s *Session) trust(ctx context.Context, verb string) (string, error) {
-	project := s.config.Project()
+func (t *Trust) run(ctx context.Context, verb string) (string, error) {
+	project := t.project
 	if verb == "revoke" {
 		if err := project.Distrust(); err != nil {
 			return "", err
 		}
-		s.reloadProject()
+		t.reload()
 		return "This project's settings, hooks and MCP servers are off.", nil
 	}
 	review, err := project.Review()
 	switch {
 	case verb != "" && verb != "show":
-		return "", errors.New("usage: " + s.trustCommand().Synopsis())
+		return "", errors.New("usage: " + t.Command().Synopsis())
 	case err != nil:
 		return "", err
 	case len(review.Files) == 0:
@@ -54,11 +66,11 @@ func (s *Session) trust(ctx context.Context, verb string) (string, error) {
 	case verb == "show":
 		return showReview(review), nil
 	case review.Trusted:
-		s.reloadProject() // another session may have trusted it
+		t.reload() // another session may have trusted it
 		return fmt.Sprintf("%s is trusted as it is. /trust revoke takes that back.", project.Root), nil
 	}
 	shown := ""
-	answer, err := s.Ask(ctx, modes.Question{
+	answer, err := t.host.Ask(ctx, modes.Question{
 		Title: "Trust " + project.Root + "?", Risky: true, Preview: showReview(review),
 		Detail:  "These files can run programs as you, and change your permissions and where your prompts go.",
 		Choices: []modes.Choice{{Key: 'y', Label: "yes"}, {Key: 'n', Label: "no"}},
@@ -72,13 +84,8 @@ func (s *Session) trust(ctx context.Context, verb string) (string, error) {
 	if err := project.Trust(review); err != nil {
 		return "", err
 	}
-	s.reloadProject()
+	t.reload()
 	return fmt.Sprintf("%sTrusted %s, until one of these files changes.", shown, project.Root), nil
-}
-
-func (s *Session) reloadProject() {
-	s.reloadSettings()
-	s.reloadHooks()
 }
 
 // showReview prints the files whole, the changed ones first. Each line has a bar, so none can pass for a file's name.

@@ -1,0 +1,198 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"workbench/app/config"
+	"workbench/app/slash"
+	"workbench/modes/prompt/tools"
+	"workbench/transcript"
+)
+
+// Options sets up a Set.
+type Options struct {
+	Host    slash.Host
+	Project config.Project
+	Environ func() []string
+	// Common returns the input that every hook gets.
+	Common func() map[string]any
+	// Watch calls run, and records for undo what changes meanwhile.
+	Watch func(ctx context.Context, out transcript.Scope, named []string, run func())
+	// Background runs work until it ends or the session does, which waits for it.
+	Background func(work func(context.Context))
+}
+
+// Set is the hooks of one session: the user's, and those of a trusted project. Any goroutine may use it.
+type Set struct {
+	opts                       Options
+	ownFolders, projectFolders []string
+
+	mu sync.Mutex
+	// hooks stay as they were loaded, so that touching a guard's file makes calls ask, and not run.
+	hooks  []Hook
+	loaded bool
+	// started delivers what the SessionStart hooks printed, once.
+	started chan []string
+}
+
+// NewSet reads no file until the hooks are first needed.
+func NewSet(opts Options) *Set {
+	home, _ := os.UserHomeDir() // no session starts without one
+	own := []string{config.Dir(), filepath.Join(home, ".agents", "hooks")}
+	project := []string{filepath.Join(opts.Project.Root, ".workbench"), filepath.Join(opts.Project.Root, ".agents", "hooks")}
+	project = slices.DeleteFunc(project, func(dir string) bool { return slices.Contains(own, dir) })
+	return &Set{opts: opts, ownFolders: own, projectFolders: project}
+}
+
+// Command is /hooks.
+func (s *Set) Command() slash.Command {
+	return slash.Command{
+		Name: "hooks", Group: "Guidance", Usage: "[reload]", Help: "List the hooks, or read their files again",
+		Run: s.list, Complete: slash.Offer("reload"),
+	}
+}
+
+func (s *Set) current() []Hook {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.loaded {
+		return s.hooks
+	}
+	loaded, problems := Load(s.ownFolders...)
+	// Trust is checked on both sides of the reading, so that what is read is what was trusted.
+	if s.opts.Project.Trusted() {
+		if more, faults := Load(s.projectFolders...); s.opts.Project.Trusted() {
+			loaded, problems = append(loaded, more...), append(problems, faults...)
+		}
+	}
+	for _, problem := range problems {
+		s.opts.Host.Warn(problem)
+	}
+	s.hooks, s.loaded = loaded, true
+	return loaded
+}
+
+// Reload reads the hooks' files again.
+func (s *Set) Reload() {
+	s.mu.Lock()
+	s.loaded = false
+	s.mu.Unlock()
+	s.current()
+}
+
+// Runner runs the hooks that are in force now.
+func (s *Set) Runner() Runner {
+	loaded := slices.Clone(s.current())
+	if len(loaded) == 0 {
+		return Runner{}
+	}
+	trusted := sync.OnceValue(s.opts.Project.Trusted)
+	for i, hook := range loaded {
+		if slices.Contains(s.projectFolders, filepath.Dir(hook.File)) && !trusted() {
+			loaded[i].Withheld = errors.New("did not run, because the project's files have changed since /trust")
+		}
+	}
+	return Runner{Hooks: loaded, Dir: s.opts.Project.Root, Environ: s.opts.Environ(), Common: s.opts.Common()}
+}
+
+func (s *Set) fire(ctx context.Context, event Event, subject string, fields map[string]any) Outcome {
+	said := s.Runner().Fire(ctx, event, subject, fields)
+	for _, message := range said.Messages {
+		s.opts.Host.Tell("%s", message)
+	}
+	return said
+}
+
+// Start runs the SessionStart hooks in the background. The first prompt waits for them.
+func (s *Set) Start(log *transcript.Log) {
+	started := make(chan []string, 1)
+	s.mu.Lock()
+	source := "clear"
+	if s.started == nil {
+		source = "startup"
+	}
+	s.started = started
+	s.mu.Unlock()
+	if log.Snapshot().Exchanges() > 0 {
+		source = "resume"
+	}
+	s.opts.Background(func(ctx context.Context) {
+		said := s.fire(ctx, SessionStart, source, map[string]any{"source": source})
+		if said.Permission == Deny && said.Reason != "" {
+			s.opts.Host.Tell("%s", said.Reason)
+		}
+		started <- said.Context
+		close(started)
+	})
+}
+
+// BeforePrompt runs the hooks for a prompt. It returns context for the model, or why the prompt is blocked.
+func (s *Set) BeforePrompt(ctx context.Context, prompt string) (string, error) {
+	said := s.fire(ctx, UserPromptSubmit, "", map[string]any{"prompt": prompt})
+	if said.Permission == Deny || said.Halt {
+		return "", errors.New(strings.TrimSuffix("a hook blocked this prompt: "+said.Reason, ": "))
+	}
+	s.mu.Lock()
+	started := s.started
+	s.mu.Unlock()
+	select {
+	case first := <-started:
+		return strings.Join(append(first, said.Context...), "\n\n"), nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// BeforeStop runs the Stop hooks. It returns why the model must go on, or nothing.
+func (s *Set) BeforeStop(ctx context.Context, out transcript.Scope, again bool) string {
+	if !slices.ContainsFunc(s.current(), func(hook Hook) bool { return hook.Event == Stop }) {
+		return ""
+	}
+	fields := map[string]any{"stop_hook_active": again}
+	if reply := out.Log.Snapshot().Last(func(b *transcript.Block) bool { return b.Kind == transcript.Reply }); reply != nil {
+		fields["last_assistant_message"] = reply.Content()
+	}
+	var said Outcome
+	// Such a hook often formats what the model wrote, and undo must not take that for the user's edit.
+	s.opts.Watch(ctx, out, nil, func() { said = s.fire(ctx, Stop, "", fields) })
+	if said.Permission == Deny && !said.Halt {
+		return cmp.Or(said.Reason, "A Stop hook says that the work is not done.")
+	}
+	return ""
+}
+
+func (s *Set) list(_ context.Context, argument string) (string, error) {
+	if argument == "reload" {
+		s.Reload()
+	} else if argument != "" && argument != "list" {
+		return "", errors.New("usage: /hooks [reload]")
+	}
+	var text strings.Builder
+	for loaded := s.current(); len(loaded) > 0; {
+		var rows [][]string
+		file := loaded[0].File
+		for ; len(loaded) > 0 && loaded[0].File == file; loaded = loaded[1:] {
+			event := string(loaded[0].Event)
+			if !loaded[0].Fires() {
+				event += " (never fires here)"
+			}
+			rows = append(rows, []string{"  " + event, cmp.Or(loaded[0].Matcher, "*"), loaded[0].Command})
+		}
+		fmt.Fprintf(&text, "%s\n%s", config.WithTilde(tools.Shorten(s.opts.Project.Root, file)), slash.Table(rows))
+	}
+	if text.Len() == 0 {
+		fmt.Fprintf(&text, "There are no hooks. Yours go in %s.\n", config.WithTilde(Files(config.Dir())[0]))
+	}
+	if waiting, faults := Load(s.projectFolders...); len(waiting)+len(faults) > 0 && !s.opts.Project.Trusted() {
+		text.WriteString("This project's hooks, as they are now, are off until you /trust them.")
+	}
+	return text.String(), nil
+}
