@@ -2,14 +2,11 @@ package app
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"workbench/app/slash"
 	"workbench/modes"
-	"workbench/transcript"
 )
 
 // Command is one entry of the slash command table.
@@ -40,40 +37,22 @@ func (s *Session) command(name string) *Command {
 	return s.mcpPromptCommand(name)
 }
 
-func (s *Session) runCommand(ctx context.Context, c *Command, argument string) Result {
-	var text string
-	var err error
-	if argument = strings.TrimSpace(argument); argument == "" && c.NeedsArgument() || argument != "" && c.Usage == "" {
-		err = fmt.Errorf("usage: %s", c.Synopsis())
-	} else {
-		text, err = c.Run(ctx, argument)
-	}
-	var result Result
-	if text = strings.TrimRight(text, "\n"); text != "" {
-		meta := transcript.Meta{Name: "/" + c.Name, Language: c.Language}
-		result.Block = s.Log().Add(transcript.Block{Kind: transcript.Notice, Text: text, Meta: meta})
-	}
-	if err != nil && !errors.Is(err, modes.ErrDismissed) {
-		if result.State = failure(ctx); result.State == transcript.Failed && !errors.Is(err, slash.ErrReported) {
-			s.Warn(fmt.Errorf("/%s: %w", c.Name, err))
-		}
-	}
-	return result
-}
-
 func (s *Session) modeCommands() []Command {
 	var table []Command
 	for _, mode := range modes.All {
 		table = append(table, Command{
 			Name: string(mode), Group: "Modes", Help: fmt.Sprintf("Switch to %s mode", mode),
-			Run: func(context.Context, string) (string, error) { s.intend(SwitchMode{mode}); return "", nil },
+			Run: func(context.Context, string) (string, error) {
+				s.intendFrom(commandQueue, SwitchMode{mode})
+				return "", nil
+			},
 		})
 	}
 	return append(table,
 		Command{Name: "help", Group: "Modes", Help: "List the commands", Run: s.help},
 		Command{
 			Name: "exit", Aliases: []string{"quit"}, Group: "Modes", Help: "Quit",
-			Run: func(context.Context, string) (string, error) { s.intend(Quit{}); return "", nil },
+			Run: func(context.Context, string) (string, error) { s.intendFrom(commandQueue, Quit{}); return "", nil },
 		},
 	)
 }

@@ -94,6 +94,7 @@ func (s *Session) Private() bool { return s.Log().Fact(privateFact) != "" }
 // togglePrivate is /private alone. With an input after it, Resolve has taken it as a prefix.
 func (s *Session) togglePrivate(context.Context, string) (string, error) {
 	if s.Private() {
+		s.queues.keepPrivate()
 		s.Log().Set(privateFact, "")
 		return "Private is off: the model sees new input again.", nil
 	}
@@ -114,7 +115,7 @@ func (s *Session) branches(ctx context.Context, argument string) (string, error)
 		return "", fmt.Errorf("there is no branch %q: they run from 1 to %d", argument, len(branches))
 	}
 	s.Log().Switch(branches[number-1])
-	s.interruptOffLine()
+	s.queues.interruptAbsent(s.Log().Snapshot())
 	report := fmt.Sprintf("Restored branch %d. %s", number, stateNote)
 	if s.Undo.CanRedo() {
 		s.Log().Add(transcript.Block{Kind: transcript.Event, Text: "The user has undone file changes, so some that are shown above may not be in the files."})

@@ -18,6 +18,14 @@ const (
 	Removed  EventType = "remove"  // the block is gone, as after clear_output
 )
 
+// What the user does to the transcript. These events have no Text. An edit is a Replaced with Edited set.
+const (
+	Hid      EventType = "hide"   // the block, and all under it, is kept from the model
+	Showed   EventType = "show"   // that is undone; Hidden says whether something else still hides it
+	Rewound  EventType = "rewind" // the block and all after it have left the transcript, for a branch
+	Branched EventType = "branch" // the transcript is now the branch that ends with the block
+)
+
 // Event is a change to one block of the transcript. Its text has no colours.
 type Event struct {
 	Type    EventType       `json:"type"`
@@ -31,6 +39,11 @@ type Event struct {
 	Title string `json:"title,omitempty"`
 	// Stream is stdout, stderr, result or display, for an output of the kernel.
 	Stream string `json:"stream,omitempty"`
+	// Author is the client that submitted the block's exchange, and empty for the user.
+	Author string `json:"author,omitempty"`
+	// Hidden is set while the block is kept from the model, and Edited while its text is the user's rewrite.
+	Hidden bool `json:"hidden,omitempty"`
+	Edited bool `json:"edited,omitempty"`
 
 	// The rest is set when a block has Ended. State is done, failed or interrupted.
 	State string           `json:"state,omitempty"`
@@ -43,17 +56,22 @@ type Event struct {
 
 // OnEvent calls fn for each later change to a block, one at a time and in order.
 // The work that made the change waits for fn, so no event is lost, and fn must not wait for that work.
-// Call OnEvent before submitting anything.
-func (s *Session) OnEvent(fn func(Event)) {
-	s.OnTranscript(func(log *transcript.Log) {
-		session := s.ID()
-		log.Observe(func(op transcript.Op) {
-			if event, ok := eventFor(log, op); ok {
-				event.Session = session
-				fn(event)
-			}
-		})
-	})
+func (s *Session) OnEvent(fn func(Event)) { s.opener.OnEvent(fn) }
+
+// publish gives the event of an operation to those who listen.
+func (cs *clients) publish(session string, log *transcript.Log, op transcript.Op) {
+	listeners := cs.listening()
+	if len(listeners) == 0 {
+		return
+	}
+	event, ok := eventFor(log, op)
+	if !ok {
+		return
+	}
+	event.Session = session
+	for _, l := range listeners {
+		l.handle(event)
+	}
 }
 
 func eventFor(log *transcript.Log, op transcript.Op) (Event, bool) {
@@ -64,23 +82,45 @@ func eventFor(log *transcript.Log, op transcript.Op) (Event, bool) {
 	if b == nil {
 		return Event{Type: Removed, ID: op.ID}, op.Verb == transcript.OpRemove
 	}
-	event := Event{ID: b.ID, Parent: b.Parent, Kind: b.Kind, Name: b.Meta.Name, Title: b.Meta.Title, Stream: b.Meta.Stream}
-	switch {
-	case op.Verb == transcript.OpAdd && b.State == transcript.Running:
-		event.Type = Started
-	case op.Verb == transcript.OpAdd || op.Verb == transcript.OpFinish:
-		event.Type, event.State, event.Exit = Ended, cmp.Or(string(b.State), "done"), b.Exit
-		event.Usage, event.MIME, event.Data = b.Meta.Usage, b.Meta.MIME, b.Meta.Data
-	case op.Verb == transcript.OpAppend && op.Text != "":
-		event.Type, b = Grew, &transcript.Block{Kind: b.Kind, Text: op.Text}
-	case op.Verb == transcript.OpReplace || op.Verb == transcript.OpEdit || op.Verb == transcript.OpRestore:
-		event.Type = Replaced
-	case op.Verb == transcript.OpRemove:
+	event := Event{
+		ID: b.ID, Parent: b.Parent, Kind: b.Kind, Name: b.Meta.Name, Title: b.Meta.Title, Stream: b.Meta.Stream,
+		Hidden: b.Withheld, Edited: b.Original != nil,
+	}
+	if root := log.Block(b.Root); root != nil {
+		event.Author = root.Meta.Author
+	}
+	switch op.Verb {
+	case transcript.OpAdd, transcript.OpFinish:
+		event.Text = b.Plain()
+		if op.Verb == transcript.OpAdd && b.State == transcript.Running {
+			event.Type = Started
+			break
+		}
+		event.Type = Ended
+		event.State, event.Exit = cmp.Or(string(b.State), "done"), b.Exit
+		event.Usage = b.Meta.Usage
+		event.MIME, event.Data = b.Meta.MIME, b.Meta.Data
+	case transcript.OpAppend:
+		if op.Text == "" {
+			return Event{}, false
+		}
+		added := transcript.Block{Kind: b.Kind, Text: op.Text}
+		event.Type, event.Text = Grew, added.Plain()
+	case transcript.OpReplace, transcript.OpEdit, transcript.OpRestore:
+		event.Type, event.Text = Replaced, b.Plain()
+	case transcript.OpRemove:
 		event.Type = Removed
-		return event, true
+	case transcript.OpHide, transcript.OpPrivate:
+		event.Type = Showed
+		if op.On {
+			event.Type = Hid
+		}
+	case transcript.OpRewind:
+		event.Type = Rewound
+	case transcript.OpSwitch:
+		event.Type = Branched
 	default:
 		return Event{}, false
 	}
-	event.Text = b.Plain()
 	return event, true
 }

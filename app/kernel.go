@@ -14,9 +14,11 @@ type kernelState struct{ code *code.Mode }
 func (s *Session) wireKernel() (err error) {
 	opts := code.Options{
 		Host: s, Name: s.Settings().Kernel.Name, Attach: s.opts.Attach, Machine: s.machine,
-		Compose: func(text string) { s.intend(Compose{Input{Mode: modes.Code, Text: text, Literal: true}}) },
-		Quit:    func() { s.intend(Quit{}) },
-		Clear:   func() { s.intend(ClearView{}) },
+		Compose: func(text string) {
+			s.intendFrom(modes.Code, Compose{Input{Mode: modes.Code, Text: text, Literal: true}})
+		},
+		Quit:  func() { s.intendFrom(modes.Code, Quit{}) },
+		Clear: func() { s.intendFrom(modes.Code, ClearView{}) },
 	}
 	if s.opts.Gateway != "" {
 		opts.Gateway, err = kernel.NewGateway(s.opts.Gateway, s.machine().Env)

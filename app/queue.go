@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"workbench/modes"
@@ -11,11 +12,6 @@ import (
 
 // commandQueue is the queue of the slash commands that wait for no mode.
 const commandQueue modes.Name = "command"
-
-// queues holds the submissions that have not ended. Session.mu guards it.
-type queues struct {
-	jobs []*Job // oldest first; the oldest of each queue is running
-}
 
 // Job is a submission on its way.
 type Job struct {
@@ -26,132 +22,216 @@ type Job struct {
 	Typed Input
 	Queue modes.Name
 
+	client *Client
+	// onScreen is set if the user typed it on a screen.
+	onScreen bool
+	// log is the transcript that was current at its submission.
+	log    *transcript.Log
+	ctx    context.Context
 	cancel context.CancelFunc
-	// placed closes when later submissions may go ahead: the input is in the log, or the command is over.
-	placed chan struct{}
 	done   chan struct{}
 	result Result
 
-	// Guarded by Session.mu.
-	started     time.Time
+	// The rest is guarded by queues.mu.
+	started time.Time
+	// placed is set once the jobs of other queues may go ahead: the input is in the log, as block.
+	placed      bool
 	block       transcript.ID
 	interrupted bool
+	// private is set if /private was turned off while the job waited.
+	private bool
 }
 
-// Wait returns the result once the submission has ended.
+// Wait returns the result once the submission has ended. One that never ran is Interrupted.
 func (j *Job) Wait() Result {
 	<-j.done
 	return j.result
 }
 
-// Submit queues an input behind the earlier ones of its mode, and returns at once.
-func (s *Session) Submit(typed Input) *Job {
-	in, command := s.Resolve(typed)
-	ctx, cancel := context.WithCancel(s.ctx)
-	job := &Job{
-		Input: in, Command: command, Typed: typed, Queue: in.Mode,
-		cancel: cancel, placed: make(chan struct{}), done: make(chan struct{}),
-		result: Result{Outcome: transcript.Outcome{State: transcript.Interrupted}},
-	}
-	if command != nil {
-		if job.Queue = command.Queue; job.Queue == "" {
-			job.Queue = commandQueue
+// queues decides when each job runs. There is a queue for each mode, and commandQueue.
+type queues struct {
+	// run does a job's work. It is called on a goroutine of the job's own.
+	run func(*Job) Result
+	// changed and ended report that a job has come, begun or gone, and that one has gone.
+	changed, ended func()
+
+	mu      sync.Mutex
+	jobs    []*Job // running and waiting, oldest first
+	held    []*Job // held back by a failure, and in nobody's way
+	running sync.WaitGroup
+}
+
+func (q *queues) add(job *Job) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.jobs = append(q.jobs, job)
+	context.AfterFunc(job.ctx, func() { q.dropIfWaiting(job) })
+	q.advance()
+}
+
+// advance starts each job whose turn has come. A job waits for the earlier ones of its own queue to
+// end. It also waits until the first of each other queue is placed, which keeps the transcript in the
+// order of typing, and until every slash command is, so that a /hide holds for the prompt just after it.
+func (q *queues) advance() {
+	taken := map[modes.Name]bool{}
+	for _, job := range q.jobs {
+		isFirst := !taken[job.Queue]
+		taken[job.Queue] = true
+		if isFirst && job.started.IsZero() && job.ctx.Err() == nil {
+			job.started = time.Now()
+			q.running.Go(func() { q.finish(job, q.run(job)) })
+		}
+		if !job.placed && (isFirst || job.Queue == commandQueue) {
+			break
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if ctx.Err() != nil {
-		close(job.done)
-		return job
-	}
-	gates := s.gatesBefore(job)
-	s.jobs = append(s.jobs, job)
-	s.workers.Go(func() { s.work(ctx, job, gates) })
-	s.Notify()
-	return job
+	q.changed()
 }
 
-// gatesBefore is what a job waits for: the jobs of its own queue, every quick command (so that a
-// /hide holds for the prompt typed just after it), and the placing of each other queue's first.
-func (q *queues) gatesBefore(job *Job) []<-chan struct{} {
-	var gates []<-chan struct{}
-	seen := map[modes.Name]bool{}
-	for _, earlier := range q.jobs {
-		if earlier.Queue == job.Queue {
-			gates = append(gates, earlier.done)
-		} else if earlier.Queue == commandQueue || !seen[earlier.Queue] {
-			gates = append(gates, earlier.placed)
-		}
-		seen[earlier.Queue] = true
+// place lets the jobs of other queues go ahead of the end of this one. block is its input, if it has one.
+func (q *queues) place(job *Job, block transcript.ID) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if !job.placed {
+		job.placed, job.block = true, block
+		q.advance()
 	}
-	return gates
 }
 
-func (s *Session) work(ctx context.Context, job *Job, gates []<-chan struct{}) {
-	placed := false
-	place := func(block transcript.ID) {
-		if !placed {
-			placed = true
-			s.locked(func() { job.block = block })
-			close(job.placed)
-		}
+func (q *queues) finish(job *Job, result Result) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	job.result = result
+	if !result.OK() {
+		q.holdBehind(job)
 	}
-	defer func() {
-		place(0)
-		job.cancel()
-		s.locked(func() { s.jobs = slices.DeleteFunc(s.jobs, func(j *Job) bool { return j == job }) })
-		close(job.done)
-		s.Notify()
-		modes.Poke(s.ended)
-	}()
-	for _, gate := range gates {
-		select {
-		case <-gate:
-		case <-ctx.Done():
+	q.remove(job)
+}
+
+func (q *queues) dropIfWaiting(job *Job) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if !job.started.IsZero() {
+		return
+	}
+	if job.interrupted && slices.Contains(q.jobs, job) {
+		q.holdBehind(job)
+	}
+	q.remove(job)
+}
+
+// holdBehind sets aside the cells or commands that the user typed behind one that failed, since they
+// may count on what it should have done.
+func (q *queues) holdBehind(failed *Job) {
+	if failed.Queue != modes.Code && failed.Queue != modes.Shell {
+		return
+	}
+	var rest []*Job
+	for _, job := range q.jobs {
+		if job != failed && job.Queue == failed.Queue && job.onScreen && job.started.IsZero() {
+			q.held = append(q.held, job)
+		} else {
+			rest = append(rest, job)
 		}
 	}
-	cancelled := false
-	s.locked(func() { job.started, cancelled = time.Now(), ctx.Err() != nil })
-	switch {
-	case cancelled:
-	case job.Command == nil:
-		job.result = s.execute(ctx, job.Input, place)
-	default:
-		if job.Queue != commandQueue || job.Command.Slow {
-			place(0)
+	q.jobs = rest
+}
+
+// remove ends a job, unless it has ended.
+func (q *queues) remove(job *Job) {
+	if !slices.Contains(q.jobs, job) && !slices.Contains(q.held, job) {
+		return
+	}
+	isJob := func(other *Job) bool { return other == job }
+	q.jobs = slices.DeleteFunc(q.jobs, isJob)
+	q.held = slices.DeleteFunc(q.held, isJob)
+	job.cancel()
+	close(job.done)
+	q.advance()
+	q.ended()
+}
+
+// wait returns when no job runs. The session's context must have ended, so that none starts.
+func (q *queues) wait() {
+	q.mu.Lock()
+	for _, job := range slices.Concat(q.jobs, q.held) {
+		if job.started.IsZero() {
+			q.remove(job)
 		}
-		s.Notify()
-		job.result = s.runCommand(context.WithValue(ctx, argumentKey{}, job.Input), job.Command, job.Input.Text)
+	}
+	q.mu.Unlock()
+	q.running.Wait()
+}
+
+// first is the job of a queue that runs, or is about to. It is nil if the queue is empty.
+func (q *queues) first(queue modes.Name) *Job {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.firstLocked(queue)
+}
+
+func (q *queues) firstLocked(queue modes.Name) *Job {
+	for _, job := range q.jobs {
+		if job.Queue == queue {
+			return job
+		}
+	}
+	return nil
+}
+
+// interrupt cancels the first job of a queue. again reports that it had been interrupted before.
+func (q *queues) interrupt(queue modes.Name) (found, again bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	job := q.firstLocked(queue)
+	if job == nil {
+		return false, false
+	}
+	again = job.interrupted
+	job.interrupted = true
+	job.cancel()
+	return true, again
+}
+
+// interruptAbsent cancels the jobs whose exchange is no longer in the transcript.
+func (q *queues) interruptAbsent(snapshot *transcript.Snapshot) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, job := range q.jobs {
+		if job.block != 0 && snapshot.Index(job.block) < 0 {
+			job.cancel()
+		}
 	}
 }
 
-func (s *Session) locked(change func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	change()
-}
-
-type argumentKey struct{}
-
-// typedArgument is the argument of the slash command that runs under ctx, as it was typed.
-func typedArgument(ctx context.Context) Input {
-	in, _ := ctx.Value(argumentKey{}).(Input)
-	return in
-}
-
-// addsPrivately reports whether what the slash command under ctx adds is kept from the model.
-func (s *Session) addsPrivately(ctx context.Context) bool {
-	return s.Private() || typedArgument(ctx).Private
-}
-
-// runNested runs an input for a slash command, which must itself hold a mode's queue.
-// An input for any other mode waits its turn there.
-func (s *Session) runNested(ctx context.Context, held modes.Name, in Input) Result {
-	in.Literal, in.Private = true, in.Private || s.addsPrivately(ctx)
-	if in.Mode == held {
-		return s.execute(ctx, in, func(transcript.ID) {})
+// keepPrivate marks what was submitted before the running slash command, and has yet to run.
+func (q *queues) keepPrivate() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, job := range slices.Concat(q.held, q.jobs) {
+		if job.Queue == commandQueue {
+			return
+		}
+		job.private = true
 	}
-	return s.Run(ctx, in)
+}
+
+func (q *queues) isPrivate(job *Job) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return job.private || job.Input.Private
+}
+
+// promptWaiting reports whether the next thing in the prompt queue is a prompt that can carry on a turn.
+func (q *queues) promptWaiting() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, job := range q.jobs {
+		if job.Queue == modes.Prompt && job.started.IsZero() {
+			return job.Command == nil && !job.Input.Private && !job.private && job.Input.Replaces == 0
+		}
+	}
+	return false
 }
 
 // Activity is a job as the screen shows it.
@@ -163,50 +243,28 @@ type Activity struct {
 	Block transcript.ID
 }
 
-// Activities lists the running and waiting submissions, oldest first.
+// Activities lists the running and waiting submissions, oldest first. Those that are Held are not among them.
 func (s *Session) Activities() []Activity {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	activities := make([]Activity, len(s.jobs))
-	for i, job := range s.jobs {
+	q := &s.queues
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	activities := make([]Activity, len(q.jobs))
+	for i, job := range q.jobs {
 		activities[i] = Activity{job, job.started, job.block}
 	}
 	return activities
 }
 
 // Busy reports whether a mode has work.
-func (s *Session) Busy(mode modes.Name) bool {
-	return slices.ContainsFunc(s.Activities(), func(a Activity) bool { return a.Queue == mode })
-}
-
-func (s *Session) working() bool { return slices.ContainsFunc(modes.All, s.Busy) }
-
-// promptWaiting reports whether the next thing in the prompt queue is a prompt that can carry on a turn.
-func (s *Session) promptWaiting() bool {
-	for _, a := range s.Activities() {
-		if a.Queue == modes.Prompt && a.Since.IsZero() {
-			return a.Command == nil && !a.Input.Private && a.Input.Replaces == 0
-		}
-	}
-	return false
-}
+func (s *Session) Busy(mode modes.Name) bool { return s.queues.first(mode) != nil }
 
 // Cancel interrupts the running job of a queue, and reports whether there was one.
 func (s *Session) Cancel(queue modes.Name) bool {
-	s.mu.Lock()
-	at := slices.IndexFunc(s.jobs, func(j *Job) bool { return j.Queue == queue })
-	if at < 0 {
-		s.mu.Unlock()
-		return false
+	found, again := s.queues.interrupt(queue)
+	if mode := s.modes[queue]; again && mode != nil {
+		mode.Interrupt()
 	}
-	job := s.jobs[at]
-	again := job.interrupted
-	job.interrupted = true
-	s.mu.Unlock()
-	if job.cancel(); again && s.modes[queue] != nil {
-		s.modes[queue].Interrupt()
-	}
-	return true
+	return found
 }
 
 // Interrupt is ctrl-C: it cancels the turn, else the work of the mode in front, else any other.
@@ -215,26 +273,36 @@ func (s *Session) Interrupt(front modes.Name) bool {
 	return slices.ContainsFunc([]modes.Name{modes.Prompt, front, commandQueue, modes.Code, modes.Shell}, s.Cancel)
 }
 
-// Withdraw takes back the newest submission that has not begun.
+// Withdraw takes back the newest submission that waits, or else the last that is held.
 func (s *Session) Withdraw() (Input, bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, job := range slices.Backward(s.jobs) {
+	q := &s.queues
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, job := range slices.Backward(slices.Concat(q.held, q.jobs)) {
 		if job.started.IsZero() && !job.interrupted {
-			job.interrupted = true
-			job.cancel()
-			return job.Typed, true
+			q.remove(job)
+			typed := job.Typed
+			typed.Private = typed.Private || job.private
+			return typed, true
 		}
 	}
 	return Input{}, false
 }
 
-// interruptOffLine cancels the jobs whose exchange is no longer in the transcript.
-func (s *Session) interruptOffLine() {
-	snapshot := s.Log().Snapshot()
-	for _, a := range s.Activities() {
-		if a.Block != 0 && snapshot.Index(a.Block) < 0 {
-			a.cancel()
-		}
-	}
+// Held lists the inputs that were typed on a screen behind a cell or command that then failed or was
+// interrupted. They stay until RunHeld or Withdraw, and later inputs go ahead of them.
+func (s *Session) Held() []*Job {
+	s.queues.mu.Lock()
+	defer s.queues.mu.Unlock()
+	return slices.Clone(s.queues.held)
+}
+
+// RunHeld queues the held inputs again, in their order.
+func (s *Session) RunHeld() {
+	q := &s.queues
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.jobs = append(q.jobs, q.held...)
+	q.held = nil
+	q.advance()
 }

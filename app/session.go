@@ -39,41 +39,14 @@ type Options struct {
 	ShellPlace string
 	// Commands adds slash commands to the table.
 	Commands func(*Session) []Command
-	// Ask puts a question to the user. Several may be open at once. Without it, each is refused.
-	Ask func(context.Context, modes.Question) (modes.Answer, error)
-	// Intend hands the front end what only it can do. It must not block.
+	// Ask and Intend are those of the session's first client, for which Session.Submit and Session.Run
+	// speak. See ClientOptions. Several questions may be open at once.
+	Ask    func(context.Context, modes.Question) (modes.Answer, error)
 	Intend func(Intent)
-	// Interactive is set by a front end that keeps the session open for the user to type in.
+	// Interactive says that the session stays open for the user to type in. A question then waits
+	// for a screen. Without it, one that no client can ask is refused.
 	Interactive bool
 }
-
-// Intent is something for the front end to do: a Compose, SwitchMode, EditFile, ClearView or Quit.
-type Intent interface{ intent() }
-
-type (
-	// Compose puts text before the user, to be edited and submitted.
-	Compose struct{ Input }
-	// SwitchMode brings a mode to the front.
-	SwitchMode struct{ Mode modes.Name }
-	// EditFile opens a file in the user's editor, and then calls Done.
-	EditFile struct {
-		Path string
-		Done func(error)
-	}
-	// ClearView scrolls all that is in the transcript out of sight.
-	ClearView struct{}
-	// Quit ends the program.
-	Quit struct{}
-)
-
-func (Compose) intent()    {}
-func (SwitchMode) intent() {}
-func (EditFile) intent()   {}
-func (ClearView) intent()  {}
-func (Quit) intent()       {}
-
-// Change is a file that the model changed.
-type Change = undo.Change
 
 // Session is one transcript with its three modes. Any goroutine may use it.
 type Session struct {
@@ -83,8 +56,6 @@ type Session struct {
 	opts    Options
 	config  *config.Config
 	store   store.Store
-	changed chan struct{}
-	ended   chan struct{}
 	ctx     context.Context // ends with the session
 	end     context.CancelCauseFunc
 	workers sync.WaitGroup
@@ -96,7 +67,12 @@ type Session struct {
 	mu   sync.Mutex
 	log  *transcript.Log
 	file *store.File
-	queues
+
+	queues    queues
+	questions questions
+	clients   clients
+	// opener is the client that Options describes.
+	opener *Client
 
 	guidanceState
 	modelState
@@ -114,16 +90,17 @@ func Open(opts Options) (*Session, error) {
 		return nil, fmt.Errorf("the working directory is gone: %w", err)
 	}
 	s := &Session{
-		opts:    opts,
-		store:   store.Store{Root: config.SessionsDir()},
-		changed: make(chan struct{}, 1),
-		ended:   make(chan struct{}, 1),
-		modes:   map[modes.Name]modes.Mode{},
+		opts:  opts,
+		store: store.Store{Root: config.SessionsDir()},
+		modes: map[modes.Name]modes.Mode{},
 	}
 	if s.config, err = config.Load(config.Options{Path: opts.ConfigPath, Dir: opts.Dir, Flags: opts.Settings}); err != nil {
 		return nil, err
 	}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
+	s.queues = queues{run: s.runJob, changed: s.Notify, ended: s.clients.signalEnded}
+	s.questions.screenCanCome = opts.Interactive
+	s.opener = s.Join(ClientOptions{Ask: opts.Ask, Intend: opts.Intend})
 	s.Undo = undo.New(undo.Options{Host: s, Workspace: s.workspace, Interactive: opts.Interactive, Rewind: s.rewind})
 	steps := []func() error{
 		s.openTranscript, s.wireGuidance, s.wireModels, s.wireShell, s.wireKernel, s.wireGate, s.wireTools, s.wireTurn,
@@ -150,6 +127,7 @@ func (s *Session) Close() error {
 	for _, mode := range s.modes {
 		errs = append(errs, mode.Close())
 	}
+	s.queues.wait()
 	s.workers.Wait()
 	for i := len(s.closers) - 1; i >= 0; i-- {
 		errs = append(errs, s.closers[i]())
@@ -161,23 +139,6 @@ func (s *Session) Close() error {
 		errs = append(errs, s.backUp())
 	}
 	return errors.Join(errs...)
-}
-
-// Changed receives after anything visible has changed. Changes that come together signal once.
-func (s *Session) Changed() <-chan struct{} { return s.changed }
-
-// Ended receives after a submission has ended. A front end that paces its redraws draws that at once.
-func (s *Session) Ended() <-chan struct{} { return s.ended }
-
-// Notify signals Changed.
-func (s *Session) Notify() { modes.Poke(s.changed) }
-
-// Ask puts a question to the front end.
-func (s *Session) Ask(ctx context.Context, q modes.Question) (modes.Answer, error) {
-	if s.opts.Ask == nil {
-		return modes.Answer{}, modes.ErrNoOneToAsk
-	}
-	return s.opts.Ask(ctx, q)
 }
 
 // Settings returns the settings in force.
@@ -194,10 +155,4 @@ func (s *Session) Tell(format string, args ...any) {
 // Warn shows the user a notice of something that failed.
 func (s *Session) Warn(err error) {
 	s.Log().Add(transcript.Block{Kind: transcript.Notice, Text: err.Error(), Outcome: transcript.Outcome{State: transcript.Failed}})
-}
-
-func (s *Session) intend(intent Intent) {
-	if s.opts.Intend != nil {
-		s.opts.Intend(intent)
-	}
 }

@@ -21,7 +21,7 @@ func (s *Session) wireShell() error {
 		Host: s, Shell: os.Getenv("SHELL"), Dir: s.opts.Dir, Environ: os.Environ(),
 		Unattended: !s.opts.Interactive,
 		Private:    s.Private,
-		Cleared:    func() { s.intend(ClearView{}) },
+		Cleared:    func() { s.intendFrom(modes.Shell, ClearView{}) },
 	})
 	s.modes[modes.Shell] = s.shell
 	s.switched = append(s.switched, s.followHiddenCommands)

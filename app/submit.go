@@ -1,9 +1,8 @@
 package app
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 	"unicode"
 
@@ -82,11 +81,37 @@ func (s *Session) Resolve(in Input) (Input, *Command) {
 	return in, nil
 }
 
-// Run submits an input and waits for it. Cancelling ctx interrupts it.
-func (s *Session) Run(ctx context.Context, in Input) Result {
-	job := s.Submit(in)
-	defer context.AfterFunc(ctx, job.cancel)()
+// Submit queues an input behind the earlier ones of its mode, and returns at once.
+func (c *Client) Submit(typed Input) *Job { return c.submit(typed, c.opts.Screen) }
+
+// Run submits an input and waits for it. Cancelling ctx interrupts it. It is never held back.
+func (c *Client) Run(ctx context.Context, in Input) Result {
+	job := c.submit(in, false)
+	stop := context.AfterFunc(ctx, job.cancel)
+	defer stop()
 	return job.Wait()
+}
+
+// Submit is Client.Submit for the client that Options describes.
+func (s *Session) Submit(typed Input) *Job { return s.opener.Submit(typed) }
+
+// Run is Client.Run for the client that Options describes.
+func (s *Session) Run(ctx context.Context, in Input) Result { return s.opener.Run(ctx, in) }
+
+func (c *Client) submit(typed Input, onScreen bool) *Job {
+	s := c.session
+	in, command := s.Resolve(typed)
+	job := &Job{
+		Input: in, Command: command, Typed: typed, Queue: in.Mode,
+		client: c, onScreen: onScreen, log: s.Log(), done: make(chan struct{}),
+		result: Result{Outcome: transcript.Outcome{State: transcript.Interrupted}},
+	}
+	if command != nil {
+		job.Queue = cmp.Or(command.Queue, commandQueue)
+	}
+	job.ctx, job.cancel = context.WithCancel(context.WithValue(s.ctx, jobKey{}, job))
+	s.queues.add(job)
+	return job
 }
 
 // Result is how a submission ended.
@@ -98,71 +123,3 @@ type Result struct {
 
 // OK reports whether the submission ran to its end without failing.
 func (r Result) OK() bool { return r.State == transcript.Done }
-
-// execute runs a literal input now, on this goroutine. begun gets its block once that is in the log.
-// The caller holds the mode's place in the queue.
-func (s *Session) execute(ctx context.Context, in Input, begun func(transcript.ID)) Result {
-	mode, log := s.modes[in.Mode], s.Log()
-	if strings.TrimSpace(in.Text) == "" {
-		return Result{}
-	}
-	block := transcript.Block{
-		Kind: transcript.Kind(in.Mode), Text: in.Text, Private: in.Private || s.Private(),
-		Outcome: transcript.Outcome{State: transcript.Running},
-		Meta:    transcript.Meta{Dir: s.Dir(), Pasted: in.Pasted, Stock: in.Stock},
-	}
-	if err := s.admit(ctx, mode, &block); err != nil {
-		if !errors.Is(err, modes.ErrDismissed) && ctx.Err() == nil {
-			s.Warn(err)
-		}
-		s.intend(Compose{in})
-		return Result{Outcome: transcript.Outcome{State: failure(ctx)}}
-	}
-	if old := log.Snapshot().Group(in.Replaces); old != nil && old.Head().Kind == block.Kind {
-		s.Tell("%s", s.rewind(old.Head()))
-	}
-	if block.Kind == transcript.Prompt {
-		s.noteShellPlace()
-	}
-	out := transcript.Scope{Log: log, Parent: log.Add(block)}
-	for _, attachment := range in.Attachments {
-		out.Add(attachment)
-	}
-	begun(out.Parent)
-	outcome, err := mode.Run(ctx, log.Block(out.Parent), out)
-	if err != nil {
-		if outcome.State = failure(ctx); outcome.State == transcript.Failed {
-			out.Add(transcript.Block{Kind: transcript.Error, Text: transcript.Inert(err.Error())})
-		}
-		if errors.As(err, &modes.Returned{}) {
-			s.intend(Compose{in})
-		}
-	}
-	log.Finish(out.Parent, outcome)
-	finished := log.Block(out.Parent)
-	s.auditInput(finished)
-	if finished.Kind == transcript.Code && s.opts.Interactive && (finished.State == transcript.Failed || strings.HasSuffix(finished.Text, "?")) {
-		s.hintAtMode(finished)
-	}
-	return Result{finished.Outcome, out.Parent}
-}
-
-func (s *Session) admit(ctx context.Context, mode modes.Mode, block *transcript.Block) error {
-	if len(block.Text) > MaxInput {
-		return fmt.Errorf("this input has %d MB and the limit is %d MB: put it in a file", len(block.Text)>>20, MaxInput>>20)
-	}
-	if mode == nil {
-		return fmt.Errorf("there is no mode named %q", block.Kind)
-	}
-	if err := s.mistypedCommand(block); err != nil {
-		return err
-	}
-	return mode.Admit(ctx, block)
-}
-
-func failure(ctx context.Context) transcript.State {
-	if ctx.Err() != nil {
-		return transcript.Interrupted
-	}
-	return transcript.Failed
-}

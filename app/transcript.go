@@ -3,7 +3,9 @@ package app
 import (
 	"errors"
 	"fmt"
+	"slices"
 
+	"workbench/modes"
 	"workbench/transcript"
 	"workbench/transcript/store"
 )
@@ -57,7 +59,7 @@ func (s *Session) switchTo(path string) error {
 	if err := s.Unsaved(); err != nil {
 		return fmt.Errorf("%w; leaving it now would lose work", err)
 	}
-	if s.working() {
+	if slices.ContainsFunc(modes.All, s.Busy) {
 		return errors.New("something is still running: wait for it, or interrupt it with ctrl-C")
 	}
 	move, private := s.begin, s.Private()
@@ -92,7 +94,11 @@ func (s *Session) load(path string) error {
 }
 
 func (s *Session) adopt(log *transcript.Log, file *store.File) error {
-	log.Observe(func(transcript.Op) { s.Notify() })
+	id := file.Header().ID
+	log.Observe(func(op transcript.Op) {
+		s.Notify()
+		s.clients.publish(id, log, op)
+	})
 	s.mu.Lock()
 	old := s.file
 	s.log, s.file = log, file
@@ -105,16 +111,21 @@ func (s *Session) adopt(log *transcript.Log, file *store.File) error {
 }
 
 func (s *Session) announceSwitch() {
-	for _, react := range s.switched {
+	s.mu.Lock()
+	reactions := s.switched
+	s.mu.Unlock()
+	for _, react := range reactions {
 		react(s.Log())
 	}
 }
 
 // OnTranscript calls fn with the current log, and with each one that /new or /resume brings.
-// Call it before submitting anything.
 func (s *Session) OnTranscript(fn func(*transcript.Log)) {
+	s.mu.Lock()
 	s.switched = append(s.switched, fn)
-	fn(s.Log())
+	log := s.log
+	s.mu.Unlock()
+	fn(log)
 }
 
 // stateNote follows every move back in the transcript.
@@ -123,6 +134,6 @@ const stateNote = "The kernel and the shell did not go back."
 // rewind ends the transcript before an exchange, and interrupts the work in what is left behind.
 func (s *Session) rewind(root *transcript.Block) string {
 	s.Log().Rewind(root.ID)
-	s.interruptOffLine()
+	s.queues.interruptAbsent(s.Log().Snapshot())
 	return fmt.Sprintf("Went back to before exchange %d; /branches has the old line. %s", root.Exchange, stateNote)
 }

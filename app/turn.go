@@ -24,7 +24,7 @@ func (s *Session) wireTurn() error {
 		Host: s, Window: s.window, Settings: s.turnSettings, Dir: s.opts.Dir, SessionID: s.ID,
 		EnsureModel: s.ensureModel, Model: s.model, KnownFacts: s.knownFacts, System: s.turnSystem,
 		Tools: s.toolTable, Call: s.gate.Call, ReadOnly: s.gate.ReadsUnasked,
-		BeforePrompt: s.beforePrompt, BeforeStop: s.beforeStop, Waiting: s.promptWaiting,
+		BeforePrompt: s.beforePrompt, BeforeStop: s.beforeStop, Waiting: s.queues.promptWaiting,
 		Describe: s.describeValue, RunCommand: s.runAside,
 	})
 	s.modes[modes.Prompt] = s.prompt

@@ -2,7 +2,10 @@ package modes
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+
+	"workbench/transcript"
 )
 
 // Asker puts a question to the user and waits for the answer.
@@ -16,10 +19,20 @@ var (
 	ErrDismissed  = errors.New("dismissed")
 )
 
+// ErrAnswered is the cause with which a client's context ends when another has settled the question.
+var ErrAnswered = errors.New("the question was answered elsewhere")
+
 // Question takes one of three forms: Choices, Items, or with neither, text to type.
 // All its strings are plain text.
 type Question struct {
+	// The session sets ID, which rises from question to question, and Elsewhere, which tells a client
+	// that the work that asks was submitted by another.
+	ID        int
+	Elsewhere bool
+
 	Title string
+	// Call is the tool call that waits for approval, or nil.
+	Call *Call
 	// Mode is the mode whose work waits for the answer, so that the others stay usable.
 	// It is empty for a question that the user has just asked for.
 	Mode Name
@@ -44,10 +57,49 @@ type Question struct {
 	Stdin bool
 }
 
+// Call is a tool call, as a question about it carries it.
+type Call struct {
+	Block transcript.ID
+	// ID is the model's name for the call.
+	ID   string
+	Tool string
+	// Arguments are those that would run, after any edit.
+	Arguments json.RawMessage
+}
+
 // Choice is an answer given by one key.
 type Choice struct {
 	Key   rune
 	Label string
+	Kind  ChoiceKind
+}
+
+// ChoiceKind says what a choice means, for a client that does not show labels. It is empty for any other meaning.
+type ChoiceKind string
+
+// The kinds of choice.
+const (
+	Accept       ChoiceKind = "accept"
+	AcceptAlways ChoiceKind = "accept_always"
+	Refuse       ChoiceKind = "refuse"
+	Explain      ChoiceKind = "explain" // refuse, and give a reason in the next question
+	Edit         ChoiceKind = "edit"    // change the call in the next question
+)
+
+// Yes and No are the usual choices.
+var (
+	Yes = Choice{Key: 'y', Label: "yes", Kind: Accept}
+	No  = Choice{Key: 'n', Label: "no", Kind: Refuse}
+)
+
+// Choose returns the answer that takes the choice of a kind, or ErrDismissed if there is none.
+func (q Question) Choose(kind ChoiceKind) (Answer, error) {
+	for _, choice := range q.Choices {
+		if choice.Kind == kind {
+			return Answer{Key: choice.Key}, nil
+		}
+	}
+	return Answer{}, ErrDismissed
 }
 
 // Item is a row of a picker.
@@ -64,7 +116,7 @@ type Answer struct {
 
 // Confirm asks a question with the choices y and n. Any failure to ask is a no.
 func Confirm(ctx context.Context, asker Asker, q Question) bool {
-	q.Choices = []Choice{{'y', "yes"}, {'n', "no"}}
+	q.Choices = []Choice{Yes, No}
 	answer, err := asker.Ask(ctx, q)
 	return err == nil && answer.Key == 'y'
 }

@@ -115,6 +115,7 @@ func (b *Block) Plain() string {
 // Meta is what a block knows besides its text. Each kind uses a few fields.
 // Its slices and maps are shared between versions of the block: replace them, never write to them.
 type Meta struct {
+	Author   string `json:"author,omitempty"`   // the client that submitted an input or a command; empty for the user
 	Dir      string `json:"dir,omitempty"`      // where an input ran
 	Pasted   []Span `json:"pasted,omitempty"`   // the parts of an input that the user did not type
 	Stock    bool   `json:"stock,omitempty"`    // a prompt is in standard words, which say nothing of its subject

@@ -45,10 +45,11 @@ func Run(opts Options) (err error) {
 	// An editor gets ctrl-C as a signal, and so then does this process.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
 	w := newWorkspace(ctx, quit)
-	opts.Session.Ask, opts.Session.Intend, opts.Session.Interactive = w.ask, w.intend, true
+	opts.Session.Interactive = true
 	if w.session, err = app.Open(opts.Session); err != nil {
 		return err
 	}
+	w.client = w.session.Join(app.ClientOptions{Screen: true, Ask: w.ask, Intend: w.intend})
 	defer func() { err = errors.Join(err, w.close()) }()
 	onBackground := func(dark bool) { w.post(func() { w.darkBackground = dark }) }
 	if w.terminal, err = tty.Open(onBackground, quit); err != nil {
@@ -95,7 +96,7 @@ func (w *workspace) pace(afterFirstFrame func()) {
 	w.application.QueueUpdateDraw(afterFirstFrame)
 	for pause := time.Duration(0); w.awaitFrame(pause); {
 		select {
-		case <-w.session.Changed(): // this frame will show it
+		case <-w.client.Changed(): // this frame will show it
 		default:
 		}
 		w.application.QueueUpdateDraw(w.runPosted)
@@ -113,12 +114,12 @@ func (w *workspace) awaitFrame(pause time.Duration) bool {
 		case <-w.ctx.Done():
 			return false
 		case <-rested:
-			changed = w.session.Changed()
+			changed = w.client.Changed()
 		case <-w.keyed: // what a key causes, such as a program's echo, is no stream
-			changed = w.session.Changed()
+			changed = w.client.Changed()
 		case <-changed:
 			return true
-		case <-w.session.Ended():
+		case <-w.client.Ended():
 			return true
 		case <-w.posted:
 			return true

@@ -84,7 +84,7 @@ func (w *workspace) submit() {
 
 // start submits an input. What a command prints is then shown from its top.
 func (w *workspace) start(typed app.Input) *app.Job {
-	job := w.session.Submit(typed)
+	job := w.client.Submit(typed)
 	if job.Command != nil {
 		inBackground(w, job.Wait, func(result app.Result) {
 			w.refresh()

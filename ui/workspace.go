@@ -41,6 +41,7 @@ type workspace struct {
 	application *tview.Application
 	terminal    *tty.Terminal
 	session     *app.Session
+	client      *app.Client
 	bindings    []binding
 
 	ctx           context.Context // ends when the user quits
@@ -118,7 +119,7 @@ func (w *workspace) begin(opts Options) {
 		w.session.Warm(w.mode)
 	}
 	for _, in := range opts.Submit {
-		w.session.Submit(in)
+		w.client.Submit(in)
 	}
 	inBackground(w, w.session.PastInputs, w.extendHistory)
 }

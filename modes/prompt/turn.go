@@ -108,7 +108,9 @@ func (t *turn) offerToGoOn(ctx context.Context, worry string) (bool, error) {
 	if t.isSubagent() {
 		worry = "Sub-agent: " + worry
 	}
-	question := modes.Question{Title: "Go on?", Detail: worry, Mode: modes.Prompt, Choices: []modes.Choice{{Key: 'y', Label: "go on"}, {Key: 'n', Label: "stop"}}}
+	question := modes.Question{Title: "Go on?", Detail: worry, Mode: modes.Prompt, Choices: []modes.Choice{
+		{Key: 'y', Label: "go on", Kind: modes.Accept}, {Key: 'n', Label: "stop", Kind: modes.Refuse},
+	}}
 	answer, err := t.opts.Host.Ask(ctx, question)
 	switch {
 	case err == nil && answer.Key == 'y':

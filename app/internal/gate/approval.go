@@ -70,7 +70,8 @@ func (p *pass) question(d decision, rules []string, lasting bool) modes.Question
 	q := modes.Question{
 		Title: "Allow " + p.tool.Name + "?", Mode: modes.Prompt, Detail: detail,
 		Preview: p.action.Preview, Language: p.action.Language, Risky: p.assessment.class >= guarded,
-		Choices: []modes.Choice{{Key: 'y', Label: "yes"}, {Key: 'n', Label: "no"}, {Key: 't', Label: "tell it why not"}},
+		Choices: []modes.Choice{modes.Yes, modes.No, {Key: 't', Label: "tell it why not", Kind: modes.Explain}},
+		Call:    &modes.Call{Block: p.call.ID, ID: p.call.Meta.CallID, Tool: p.tool.Name, Arguments: p.arguments},
 	}
 	switch {
 	case p.action.Command != "":
@@ -83,7 +84,7 @@ func (p *pass) question(d decision, rules []string, lasting bool) modes.Question
 		q.Title = fmt.Sprintf("Allow %s: %s?", p.tool.Name, p.action.Title)
 	}
 	if p.action.Editable != "" {
-		q.Choices = append(q.Choices, modes.Choice{Key: 'e', Label: "edit"})
+		q.Choices = append(q.Choices, modes.Choice{Key: 'e', Label: "edit", Kind: modes.Edit})
 	}
 	if len(rules) > 0 {
 		what := strings.NewReplacer("category:edit", "edits", "tool:", "").Replace(strings.Join(rules, ", "))
@@ -91,7 +92,7 @@ func (p *pass) question(d decision, rules []string, lasting bool) modes.Question
 		if lasting {
 			where = "project"
 		}
-		q.Choices = append(q.Choices, modes.Choice{Key: 'a', Label: fmt.Sprintf("always allow %s in this %s", what, where)})
+		q.Choices = append(q.Choices, modes.Choice{Key: 'a', Kind: modes.AcceptAlways, Label: fmt.Sprintf("always allow %s in this %s", what, where)})
 	}
 	return q
 }
