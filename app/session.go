@@ -156,3 +156,6 @@ func (s *Session) Tell(format string, args ...any) {
 func (s *Session) Warn(err error) {
 	s.Log().Add(transcript.Block{Kind: transcript.Notice, Text: err.Error(), Outcome: transcript.Outcome{State: transcript.Failed}})
 }
+
+// Change is a file that the model changed.
+type Change = undo.Change
