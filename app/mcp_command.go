@@ -8,12 +8,12 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"workbench/app/config"
 	"workbench/app/internal/tools/mcp"
 	"workbench/app/slash"
+	"workbench/kernel/sys"
 	"workbench/transcript"
 )
 
@@ -220,8 +220,8 @@ func (s *Session) loginServer(ctx context.Context, server, _ string) (string, er
 // openBrowser leaves the browser to the user, so it outlives the session.
 func openBrowser(address string) {
 	cmd := exec.Command("/bin/sh", "-c", `"$0" "$1" &`, cmp.Or(os.Getenv("BROWSER"), config.Opener()), address)
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // a text browser must not take the terminal
-	_ = cmd.Run()                                        // the address is on the screen too
+	// Detached, since a text browser must not take the terminal.
+	_ = sys.Run(cmd, sys.Detached) // the address is on the screen too
 }
 
 func (s *Session) logoutServer(_ context.Context, server, _ string) (string, error) {

@@ -7,8 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
+
+	"workbench/kernel/sys"
 )
 
 // Running is a kernel that can be attached to.
@@ -119,7 +120,7 @@ type elsewhere struct{ pid int }
 func (e elsewhere) interrupt(c *Client) error {
 	// While the link stands, the process does, and the id is still its own.
 	if e.pid > 1 && c.Err() == nil {
-		return syscall.Kill(-e.pid, syscall.SIGINT)
+		return sys.SignalGroup(e.pid, sys.Interrupt)
 	}
 	return c.tell(control, "interrupt_request", fields{})
 }
@@ -144,10 +145,10 @@ func (e elsewhere) stop(c *Client) error {
 
 // killAfter watches the process and not the link, since ipykernel can hang after it has closed that.
 func (e elsewhere) killAfter(grace time.Duration) {
-	for limit := time.Now().Add(grace); syscall.Kill(e.pid, 0) == nil && time.Now().Before(limit); {
+	for limit := time.Now().Add(grace); sys.Exists(e.pid) && time.Now().Before(limit); {
 		time.Sleep(10 * time.Millisecond)
 	}
-	_ = syscall.Kill(-e.pid, syscall.SIGKILL) // its children too, if there are any
+	_ = sys.SignalGroup(e.pid, sys.Kill) // its children too, if there are any
 }
 
 func (elsewhere) explain(cause error) error { return fmt.Errorf("lost the kernel: %w", cause) }

@@ -12,9 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"workbench/kernel/checkout"
+	"workbench/kernel/sys"
 )
 
 // ErrNoPython is why code cannot run when no interpreter is found.
@@ -87,7 +86,7 @@ func (l Local) Shipped(ctx context.Context, i Interpreter) string {
 // place, and whose files have been given the times of their originals.
 func madeInPlace(prefix string) bool {
 	const usualScript = 16 << 10
-	if script, err := os.OpenFile(filepath.Join(prefix, "bin/activate"), os.O_RDONLY|unix.O_NONBLOCK, 0); err == nil {
+	if script, err := sys.OpenWithoutWaiting(filepath.Join(prefix, "bin/activate")); err == nil {
 		defer script.Close()
 		text, _ := io.ReadAll(io.LimitReader(script, usualScript))
 		if bytes.Contains(text, []byte(prefix)) || bytes.Contains(text, []byte(resolved(prefix))) {
@@ -95,8 +94,12 @@ func madeInPlace(prefix string) bool {
 		}
 	}
 	return slices.ContainsFunc([]string{"pyvenv.cfg", "conda-meta/history"}, func(name string) bool {
-		var file unix.Stat_t
-		return unix.Lstat(filepath.Join(prefix, name), &file) == nil && file.Mode&unix.S_IFMT == unix.S_IFREG && file.Mtim == file.Ctim
+		path := filepath.Join(prefix, name)
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+			return false
+		}
+		times, err := sys.TimesOf(path)
+		return err == nil && times.Written.Equal(times.Changed)
 	})
 }
 
@@ -116,7 +119,7 @@ func (l Local) tracked(ctx context.Context, i Interpreter) bool {
 	// name a program for fsmonitor.
 	list := exec.CommandContext(ctx, git, "-c", "core.fsmonitor=false", "ls-files", "--", ":(icase,literal)"+filepath.Base(subject))
 	list.Dir, list.Env = filepath.Dir(subject), slices.DeleteFunc(l.Env.with(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
-	tracked, err := list.Output()
+	tracked, err := sys.Output(list)
 	return err != nil || len(tracked) > 0
 }
 

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"workbench/kernel/sys"
 )
 
 // Builtin is the name of the built-in kernel.
@@ -42,7 +44,7 @@ const (
 func (l Local) StartPython(ctx context.Context, interpreter Interpreter) (*Client, error) {
 	probe := l.command(ctx, interpreter.environment(l.Env), interpreter.Path, "/dev/fd/0")
 	probe.Stdin = strings.NewReader(probeIPyKernel)
-	if probe.Run() != nil {
+	if sys.Run(probe, sys.Attached) != nil {
 		return l.StartBuiltin(ctx, interpreter)
 	}
 	spec := Spec{Argv: []string{interpreter.Path, "/dev/fd/0", "-f", "{connection_file}", noHistory}, script: runIPyKernel}
@@ -103,7 +105,7 @@ func (p *process) listenForOthers(ctx context.Context, c *Client) error {
 	if err := os.Mkdir(p.files.sockets, 0o700); err != nil {
 		return err
 	}
-	address := connection{Transport: linesTransport, IP: filepath.Join(p.files.sockets, "kernel"), KernelName: Builtin, PID: p.pid}
+	address := connection{Transport: linesTransport, IP: filepath.Join(p.files.sockets, "kernel"), KernelName: Builtin, PID: p.child.ID()}
 	reply, err := ask[Reply](ctx, c, control, "keep_request", fields{"path": address.IP})
 	if err == nil && !reply.OK() {
 		err = reply.Exception
@@ -137,7 +139,7 @@ func (l Local) launch(ctx context.Context, spec Spec, info Info) (*Client, error
 	p.byMessage = spec.InterruptMode == "message"
 	p.publish = func(context.Context, *Client) error {
 		if !p.byMessage {
-			address.PID = p.pid
+			address.PID = p.child.ID()
 		}
 		return address.write(files.connection)
 	}
@@ -147,7 +149,6 @@ func (l Local) launch(ctx context.Context, spec Spec, info Info) (*Client, error
 			return nil, &p.death
 		}
 		p.kill()
-		<-p.exited
 		return nil, err
 	}
 	defer p.hushed.Store(true)

@@ -7,13 +7,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/need"
+	"workbench/kernel/sys"
 )
 
 func startSpec(t testing.TB, l Local, name string) *Client {
@@ -79,7 +79,7 @@ func TestCloseFlushesFilesAndLeavesNothing(t *testing.T) {
 // alive is false for a zombie too, which no process may be there to reap.
 func alive(pid int) bool {
 	state, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
-	return syscall.Kill(pid, 0) == nil && !strings.HasPrefix(strings.TrimSpace(string(state)), "Z")
+	return sys.Exists(pid) && !strings.HasPrefix(strings.TrimSpace(string(state)), "Z")
 }
 
 func TestKeptKernelTakesAnotherClient(t *testing.T) {
@@ -113,7 +113,7 @@ func TestStopEndsAnAttachedKernelThatHangsOnItsWayOut(t *testing.T) {
 	require.NoError(t, first.Keep(t.Context()))
 	require.NoError(t, first.Close())
 	require.NoError(t, owned(t)(l.Attach(t.Context(), first.ID)).Stop())
-	eventually(t, func() bool { return !alive(first.host.(*process).pid) })
+	eventually(t, func() bool { return !alive(first.host.(*process).child.ID()) })
 }
 
 func TestBuiltinKeepsChildrensOutputInOrder(t *testing.T) {
@@ -138,7 +138,7 @@ func TestDeathIsSeenWhileAForkHoldsTheLink(t *testing.T) {
 	c := builtin(t, machine(t, barePython))
 	daemon, err := strconv.Atoi(run(t, c, "import os, time\npid = os.fork() or (os.setsid(), time.sleep(600))\nwhile os.getsid(pid) != pid: pass\npid").of(Result)[0].Data.Text("text/plain"))
 	require.NoError(t, err)
-	defer func() { _ = syscall.Kill(daemon, syscall.SIGKILL) }()
+	defer func() { _ = sys.Signal(daemon, sys.Kill) }()
 	_, err = c.Execute(t.Context(), Cell{Code: "os._exit(3)"})
 	assert.ErrorContains(t, err, "exit status 3")
 }

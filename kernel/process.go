@@ -4,17 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
-	"workbench/kernel/sys/tether"
+	"workbench/kernel/sys"
 )
 
 // How long a kernel has to flush its files and end, before it is killed. A busy one may be stuck.
@@ -22,19 +20,6 @@ const (
 	exitGrace     = 2 * time.Second
 	idleExitGrace = 6 * time.Second
 )
-
-// tetherScript ends the kernel when workbench goes.
-// The last line of its input is the kernel's process id, or else says to spare it.
-// A kept kernel's complaints are drained until it ends. The arguments are the files to remove then.
-const tetherScript = `trap '' HUP INT TERM
-last=ended
-while read -r line; do last=$line; done
-case $last in
-ended) ;;
-keep) command -p cat <&3 ;;
-*) kill -s KILL -- "-$last" ;;
-esac
-command -p rm -rf -- "$@"`
 
 // Death is the end of a kernel's process.
 type Death struct {
@@ -52,15 +37,16 @@ func (d *Death) Error() string {
 
 // process is a kernel that this program started.
 type process struct {
-	files  files
-	pid    int
-	tether io.Writer
+	files files
+	child *sys.Process
+	guard *sys.Guard
 	// byMessage is whether it wants interrupts on the control channel, and not as a signal.
 	byMessage bool
 	// publish lets others find it.
 	publish func(ctx context.Context, c *Client) error
 	// hushed drops its last words: once cells run, ipykernel echoes their output there, private or not.
 	hushed atomic.Bool
+	// exited closes once its children and its files are gone too.
 	exited chan struct{}
 	death  Death // set before exited closes
 }
@@ -75,34 +61,31 @@ func startProcess(cmd *exec.Cmd, files files) (*process, error) {
 		return nil, err
 	}
 	defer sink.Close()
-	guard, err := tether.NewGuard(tetherScript, []*os.File{complaints}, files.sockets, files.connection)
+	guard, err := sys.NewGuard(complaints, files.sockets, files.connection)
 	if err != nil {
 		return nil, errors.Join(err, complaints.Close())
 	}
-	release := func() { guard.End("ended\n") }
 
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if cmd.Stderr = sink; cmd.Stdout == nil {
+	cmd.Stderr = sink
+	if cmd.Stdout == nil {
 		cmd.Stdout = sink
 	}
-	if err := cmd.Start(); err != nil {
-		release()
+	child, err := sys.Start(cmd, sys.Detached)
+	if err != nil {
+		guard.Release()
 		return nil, errors.Join(err, complaints.Close())
 	}
-	p := &process{files: files, pid: cmd.Process.Pid, tether: guard, exited: make(chan struct{})}
-	_, _ = fmt.Fprintln(guard, p.pid)
+	guard.Watch(child)
+	p := &process{files: files, child: child, guard: guard, exited: make(chan struct{})}
 	lastWords := readTail(complaints)
 	go func() {
 		defer close(p.exited)
-		_ = cmd.Wait()
-		p.kill() // its children
-		release()
-		p.death = Death{Exit: cmd.ProcessState.ExitCode(), How: cmd.ProcessState.String()}
+		exit := child.Wait()
+		child.End() // its children
+		guard.Release()
+		p.death = Death{Exit: exit.Status, How: exit.How}
 		if !p.hushed.Load() {
 			p.death.LastWords = lastWords()
-		}
-		if status := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-			p.death.Exit = 128 + int(status.Signal())
 		}
 	}()
 	return p, nil
@@ -140,15 +123,11 @@ func readTail(pipe *os.File) func() string {
 	}
 }
 
-func (p *process) signal(signal syscall.Signal) {
-	select {
-	case <-p.exited: // the id may be another's by now
-	default:
-		_ = syscall.Kill(-p.pid, signal)
-	}
+// kill waits until the kernel's files are gone too.
+func (p *process) kill() {
+	p.child.End()
+	<-p.exited
 }
-
-func (p *process) kill() { p.signal(syscall.SIGKILL) }
 
 func (p *process) exitsWithin(limit time.Duration) bool {
 	select {
@@ -163,7 +142,7 @@ func (p *process) interrupt(c *Client) error {
 	if p.byMessage {
 		return c.tell(control, "interrupt_request", fields{})
 	}
-	p.signal(syscall.SIGINT)
+	p.child.Signal(sys.Interrupt)
 	return nil
 }
 
@@ -171,22 +150,21 @@ func (p *process) keep(ctx context.Context, c *Client) error {
 	if err := p.publish(ctx, c); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintln(p.tether, "keep")
-	return err
+	return p.guard.Spare()
 }
 
 func (p *process) stop(c *Client) error {
 	if c.Used() && c.Err() == nil {
 		grace := idleExitGrace
 		if c.Busy() {
-			_, grace = p.interrupt(c), exitGrace
+			_ = p.interrupt(c) // it is killed below in any case
+			grace = exitGrace
 		}
 		if c.askToEnd() == nil {
 			p.exitsWithin(grace)
 		}
 	}
 	p.kill()
-	<-p.exited
 	return nil
 }
 

@@ -7,9 +7,9 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"workbench/app/config"
+	"workbench/kernel/sys"
 	"workbench/modes"
 	"workbench/transcript"
 	"workbench/ui/composer"
@@ -32,7 +32,7 @@ func (w *workspace) scratchFile(name string, data []byte) (string, error) {
 func (w *workspace) lendTerminal(run func()) {
 	// With the terminal in line mode, ctrl-\ signals this process too.
 	quits := make(chan os.Signal, 1)
-	signal.Notify(quits, syscall.SIGQUIT)
+	signal.Notify(quits, sys.Quit)
 	defer signal.Stop(quits)
 	w.application.Suspend(run)
 	w.canvas.Forget()

@@ -4,7 +4,8 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-	"syscall"
+
+	"workbench/kernel/sys"
 )
 
 // reader reads one file after another into the same memory.
@@ -13,15 +14,15 @@ type reader struct{ buffer []byte }
 // tail is the last bytes of a file as it was listed, or nothing if they cannot be read. It is good
 // until the next call. Over thousands of files, os.Open's extra system calls would be much of the time.
 func (r *reader) tail(entry Entry, size int64) []byte {
-	file, err := syscall.Open(entry.Path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	file, err := sys.OpenRaw(entry.Path)
 	if err != nil {
 		return nil
 	}
-	defer func() { _ = syscall.Close(file) }()
+	defer file.Close()
 	size = min(size, entry.Size)
 	r.buffer = slices.Grow(r.buffer[:0], int(size))[:size]
-	n, _ := syscall.Pread(file, r.buffer, entry.Size-size)
-	return r.buffer[:max(n, 0)]
+	n, _ := file.ReadAt(r.buffer, entry.Size-size)
+	return r.buffer[:n]
 }
 
 // inParallel calls work for each number below count, with a reader that it may use until it returns.

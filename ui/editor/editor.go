@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"workbench/kernel/sys"
 	"workbench/kernel/sys/textfile"
 )
 
@@ -22,7 +23,7 @@ func File(path string) error {
 	name := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
 	editor := exec.Command("/bin/sh", "-c", name+` "$1"`, "editor", path)
 	editor.Stdin, editor.Stdout, editor.Stderr = terminal, terminal, terminal
-	if err := editor.Run(); err != nil {
+	if err := sys.Run(editor, sys.Attached); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	return nil

@@ -11,13 +11,13 @@ import (
 	"os/signal"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
 
 	"workbench/app"
 	"workbench/app/config"
+	"workbench/kernel/sys"
 	"workbench/modes"
 	"workbench/themes"
 	"workbench/transcript"
@@ -32,7 +32,7 @@ type Status int
 func (s Status) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
 // signalled is the status that shells give to a program ended by a signal.
-func signalled(sig syscall.Signal) Status { return Status(128 + sig) }
+func signalled(sig os.Signal) Status { return Status(sys.StatusOf(sig)) }
 
 // Options says what to open and how to print it.
 type Options struct {
@@ -66,10 +66,10 @@ func Serve(opts Options, work func(*Front) error) error {
 		opts.Session.Ask = f.ask
 	}
 
-	signal.Notify(f.signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(f.signals, sys.Interrupt, sys.Terminate, sys.HangUp)
 	defer signal.Stop(f.signals)
 	// With a handler, a closed pipe is an error from Write, and the session can still be closed in order.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signal.Notify(make(chan os.Signal, 1), sys.BrokenPipe)
 
 	var err error
 	if f.Session, err = app.Open(opts.Session); err != nil {
@@ -163,8 +163,8 @@ func (f *Front) watch(done <-chan struct{}) {
 		case <-done:
 			return
 		case sig := <-f.signals:
-			gentle := sig == syscall.SIGINT && f.Context.Err() == nil
-			status := signalled(sig.(syscall.Signal))
+			gentle := sig == sys.Interrupt && f.Context.Err() == nil
+			status := signalled(sig)
 			if f.stop(status); !gentle {
 				// A reader that has stopped reading would hold up the last write for ever.
 				time.AfterFunc(lastWait, func() { os.Exit(int(status)) })
@@ -175,14 +175,14 @@ func (f *Front) watch(done <-chan struct{}) {
 }
 
 func (f *Front) outputFailed(err error) {
-	if errors.Is(err, syscall.EPIPE) {
-		err = signalled(syscall.SIGPIPE)
+	if sys.IsBrokenPipe(err) {
+		err = signalled(sys.BrokenPipe)
 	}
 	f.stop(err)
 	// A shell's loop can miss the interrupt, and nobody would send another.
 	time.AfterFunc(lastWait, func() {
 		select {
-		case f.signals <- syscall.SIGPIPE:
+		case f.signals <- sys.BrokenPipe:
 		default:
 		}
 	})

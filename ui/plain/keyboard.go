@@ -6,13 +6,12 @@ import (
 	"io"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/muesli/cancelreader"
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"workbench/kernel/sys"
 	"workbench/modes"
 )
 
@@ -21,12 +20,11 @@ var errCtrlC = errors.New("ctrl-C")
 
 // openTerminal opens the user's terminal, whatever is piped in or out.
 func openTerminal() (*os.File, error) {
-	tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+	tty, err := sys.OpenTerminal()
 	if err != nil {
 		return nil, modes.ErrNoOneToAsk
 	}
-	// In the background, as under timeout(1), a read would stop the process for good.
-	if front, err := unix.IoctlGetInt(int(tty.Fd()), unix.TIOCGPGRP); err != nil || front != syscall.Getpgrp() {
+	if !sys.InForeground(tty) {
 		_ = tty.Close()
 		return nil, modes.ErrNoOneToAsk
 	}
@@ -92,17 +90,7 @@ func (k keyboard) awaitPause() error {
 	return nil
 }
 
-// typedWithin uses select, as poll does not work on a terminal in macOS.
-func (k keyboard) typedWithin(wait time.Duration) bool {
-	for fd := int(k.tty.Fd()); ; {
-		var readable unix.FdSet
-		readable.Set(fd)
-		n, err := unix.Select(fd+1, &readable, nil, nil, new(unix.NsecToTimeval(wait.Nanoseconds())))
-		if !errors.Is(err, unix.EINTR) {
-			return n > 0
-		}
-	}
-}
+func (k keyboard) typedWithin(wait time.Duration) bool { return sys.HasInput(k.tty, wait) }
 
 // line reads one line, with the usual editing keys.
 func (k keyboard) line(initial string, masked bool) (string, error) {

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -16,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"workbench/app/slash"
+	"workbench/kernel/sys"
 	"workbench/modes"
 	"workbench/transcript"
 	"workbench/ui/editor"
@@ -45,7 +45,7 @@ func (f *Front) ask(ctx context.Context, q modes.Question) (answer modes.Answer,
 		})
 	})
 	if errors.Is(err, errCtrlC) {
-		f.stop(signalled(syscall.SIGINT))
+		f.stop(signalled(sys.Interrupt))
 		f.Session.Interrupt(modes.Prompt) // at once, so that the model is not asked again
 		err = context.Canceled
 	}
@@ -63,7 +63,7 @@ func Confirm(question string) error {
 		answer, err := k.ask(modes.Question{Choices: []modes.Choice{{Key: 'y', Label: "yes"}, {Key: 'n', Label: "no"}}}, question+" ")
 		switch {
 		case errors.Is(err, errCtrlC):
-			return signalled(syscall.SIGINT)
+			return signalled(sys.Interrupt)
 		case answer.Key != 'y':
 			return Status(1)
 		}

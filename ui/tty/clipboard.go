@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"workbench/kernel/sys"
 )
 
 const helperTimeout = 2 * time.Second
@@ -21,7 +23,7 @@ func (t *Terminal) Copy(ctx context.Context, text string) string {
 		defer cancel()
 		helper := exec.CommandContext(ctx, command[0], command[1:]...)
 		helper.Stdin = strings.NewReader(text)
-		return helper.Run() == nil
+		return sys.Run(helper, sys.Attached) == nil
 	}
 	// By default tmux drops a program's own clipboard sequence, but sends one for a buffer loaded with -w.
 	inBuffer := inTmux() && (pipe("tmux", "load-buffer", "-w", "-") || pipe("tmux", "load-buffer", "-"))

@@ -5,7 +5,8 @@ import (
 	"os/exec"
 	"runtime/debug"
 	"sync"
-	"syscall"
+
+	"workbench/kernel/sys"
 )
 
 // guardScript waits on a pipe. An empty line dismisses it. Anything else, or the pipe's end, means
@@ -25,7 +26,7 @@ type guard struct {
 	started   sync.WaitGroup
 	dismissed sync.Once
 	pipe      *os.File
-	process   *exec.Cmd
+	process   *sys.Process
 }
 
 // startGuard works behind the first frame. Where it cannot, the program runs unguarded.
@@ -37,12 +38,13 @@ func startGuard() *guard {
 			return
 		}
 		defer reader.Close()
-		process := exec.Command("/bin/sh", "-c", guardScript, "workbench-guard")
-		process.Stdin, process.Stdout, process.Dir = reader, os.Stdout, "/"
-		process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		cmd := exec.Command("/bin/sh", "-c", guardScript, "workbench-guard")
+		cmd.Stdin, cmd.Stdout = reader, os.Stdout
+		cmd.Dir = "/"
 		// First, or the guard would take a crash during its start for a kill.
 		_ = debug.SetCrashOutput(writer, debug.CrashOptions{})
-		if process.Start() != nil {
+		process, err := sys.Start(cmd, sys.OwnGroup)
+		if err != nil {
 			_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
 			_ = writer.Close()
 			return
@@ -59,7 +61,7 @@ func (g *guard) dismiss() {
 			_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
 			_, _ = g.pipe.WriteString("\n")
 			_ = g.pipe.Close()
-			_ = g.process.Wait()
+			g.process.Wait()
 		}
 	})
 }

@@ -2,11 +2,13 @@ package tty
 
 import (
 	"bytes"
+	"os"
 	"sync"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
-	"golang.org/x/sys/unix"
+
+	"workbench/kernel/sys"
 )
 
 // escapeWait is how long an ESC may wait for the rest of a sequence that a slow link has split.
@@ -61,11 +63,7 @@ func (in *input) Start() error {
 }
 
 // hasInput reports whether keys are waiting in the terminal.
-func hasInput() bool {
-	terminal := []unix.PollFd{{Fd: int32(unix.Stdout), Events: unix.POLLIN}}
-	_, err := unix.Poll(terminal, 0)
-	return err == nil && terminal[0].Revents&unix.POLLIN != 0
-}
+func hasInput() bool { return sys.HasInput(os.Stdout, 0) }
 
 func (in *input) Stop() error {
 	close(in.stopped)

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi/kitty"
 	"github.com/gdamore/tcell/v2"
 
+	"workbench/kernel/sys"
 	"workbench/ui/render"
 )
 
@@ -90,7 +91,7 @@ func HasPlaceholders() bool {
 	if inTmux() {
 		ctx, cancel := context.WithTimeout(context.Background(), helperTimeout)
 		defer cancel()
-		answer, _ := exec.CommandContext(ctx, "tmux", "display", "-p", "#{?allow-passthrough,#{client_termname},}").Output()
+		answer, _ := sys.Output(exec.CommandContext(ctx, "tmux", "display", "-p", "#{?allow-passthrough,#{client_termname},}"))
 		name = string(answer)
 	}
 	return strings.Contains(name, "kitty") || strings.Contains(name, "ghostty")

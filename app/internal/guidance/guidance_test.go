@@ -5,11 +5,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"workbench/kernel/sys"
 )
 
 func tree(t *testing.T, files map[string]string) string {
@@ -59,7 +60,7 @@ func TestAProjectCannotLinkToTheUsersOtherFiles(t *testing.T) {
 	} {
 		require.NoError(t, os.Symlink(target, filepath.Join(root, link)))
 	}
-	require.NoError(t, syscall.Mkfifo(filepath.Join(root, "skills/pipe.md"), 0o600))
+	require.NoError(t, sys.MakeNamedPipe(filepath.Join(root, "skills/pipe.md")))
 	found, problems := Instructions(root, InstructionFolders(root, filepath.Join(root, "docs")))
 	assert.Equal(t, []Instruction{{filepath.Join(root, "docs/AGENTS.md"), "rules"}}, found)
 	assert.Len(t, problems, 2)

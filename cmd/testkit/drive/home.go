@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 
 	"workbench/cmd/testkit/scripted"
 	"workbench/cmd/testkit/term"
+	"workbench/kernel/sys"
 )
 
 // patience is how long any wait may take. It only bounds a failure, so it is generous.
@@ -147,8 +147,8 @@ func (h *Home) Run(args ...string) Result {
 func (h *Home) Finish(cmd *exec.Cmd) Result {
 	h.T.Helper()
 	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = &stdout, &stderr, &syscall.SysProcAttr{Setsid: true}
-	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	if err := sys.Run(cmd, sys.Detached); !errors.As(err, new(*exec.ExitError)) {
 		require.NoError(h.T, err)
 	}
 	require.NotContains(h.T, stderr.String(), "DATA RACE")

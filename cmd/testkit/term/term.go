@@ -10,11 +10,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/creack/pty"
 
+	"workbench/kernel/sys"
 	"workbench/transcript/vt"
 )
 
@@ -138,7 +138,7 @@ func (t *Term) Wait(limit time.Duration) (int, error) {
 
 // Close hangs up on the program, and kills it if it stays.
 func (t *Term) Close() {
-	for _, signal := range []syscall.Signal{syscall.SIGHUP, syscall.SIGKILL} {
+	for _, signal := range []os.Signal{sys.HangUp, sys.Kill} {
 		_ = t.Cmd.Process.Signal(signal) // it may have ended
 		if _, err := t.Wait(10 * time.Second); err == nil {
 			break

@@ -5,13 +5,13 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
+	"workbench/kernel/sys"
 )
 
 func TestAgentShellHasTheUsersPlaceButNotTheirAliases(t *testing.T) {
@@ -52,7 +52,7 @@ func TestAgentShellOpensNoPagerOrEditor(t *testing.T) {
 func agentProcessEnded(h *drive.Home, pidFile string) bool {
 	pid, err := strconv.Atoi(strings.TrimSpace(h.Read(pidFile)))
 	require.NoError(h.T, err)
-	return syscall.Kill(pid, 0) != nil
+	return !sys.Exists(pid)
 }
 
 func TestAgentShellTimesOut(t *testing.T) {
@@ -66,7 +66,7 @@ func TestAgentShellTimesOut(t *testing.T) {
 func TestAgentPollsAndStopsBackgroundJobs(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	require.NoError(t, syscall.Mkfifo(h.Path("go"), 0o600))
+	require.NoError(t, sys.MakeNamedPipe(h.Path("go")))
 	results := agentTurn(h,
 		agentCall("shell", "command", "echo early; read -r word <go; echo $word; exit 3", "background", true),
 		agentCall("shell", "command", "echo late >go"), agentCall("shell_job", "id", 1, "wait", 60), agentCall("shell_job", "id", 1),

@@ -3,8 +3,8 @@ package scenarios
 import (
 	"bufio"
 	"encoding/json"
+	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -14,6 +14,7 @@ import (
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
 	"workbench/cmd/testkit/scripted"
+	"workbench/kernel/sys"
 )
 
 func TestAskRunRunsEveryInputAndPrintsOnlyOutputs(t *testing.T) {
@@ -70,7 +71,7 @@ func TestAskRunJSONHasOneEventALine(t *testing.T) {
 
 func TestAskRunStopsAtASignalAndKeepsWhatItHad(t *testing.T) {
 	t.Parallel()
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+	for _, signal := range []os.Signal{sys.Interrupt, sys.Terminate, sys.HangUp} {
 		for _, input := range []string{"!echo begun; sleep 100", "print('begun', flush=True); __import__('time').sleep(100)", ".go"} {
 			h := drive.New(t)
 			h.Model.Script(scripted.Reply{Text: "begun\n", Hold: make(chan struct{})})
@@ -83,7 +84,7 @@ func TestAskRunStopsAtASignalAndKeepsWhatItHad(t *testing.T) {
 
 			require.NoError(t, cmd.Process.Signal(signal))
 			require.Error(t, cmd.Wait())
-			assert.Equal(t, 128+int(signal), cmd.ProcessState.ExitCode(), input)
+			assert.Equal(t, sys.StatusOf(signal), cmd.ProcessState.ExitCode(), input)
 			assert.False(t, h.Exists("later"))
 			assert.Contains(t, h.Read("~"+strings.TrimPrefix(h.Sessions()[0], h.Dir)), `begun\n`)
 		}

@@ -4,13 +4,13 @@ import (
 	"os"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/scripted"
+	"workbench/kernel/sys"
 )
 
 // faultKillCallee kills the process that writes its id to the project's file pid.
@@ -19,7 +19,7 @@ func faultKillCallee(t *testing.T, h *drive.Home, s *drive.Screen) {
 	pid, err := strconv.Atoi(strings.TrimSpace(h.Read("pid")))
 	require.NoError(t, err)
 	require.NoError(t, os.Remove(h.Path("pid")))
-	require.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
+	require.NoError(t, sys.Signal(pid, sys.Kill))
 }
 
 const (

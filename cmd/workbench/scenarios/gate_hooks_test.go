@@ -9,10 +9,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/scripted"
+	"workbench/kernel/sys"
 )
 
 const gateOwnHooks = "~/.config/workbench/hooks.json"
@@ -134,7 +134,7 @@ func TestGateHooksReload(t *testing.T) {
 func TestGateHookDoesNotOutliveWorkbench(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	require.NoError(t, unix.Mkfifo(h.Path("~/pipe"), 0o600))
+	require.NoError(t, sys.MakeNamedPipe(h.Path("~/pipe")))
 	h.Write(gateOwnHooks, gateHooks("SessionStart", "", "sleep 600 > ~/pipe; true"))
 	s := h.Start()
 	pipe, err := os.Open(h.Path("~/pipe"))

@@ -3,7 +3,6 @@ package scenarios
 import (
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -11,6 +10,7 @@ import (
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
 	"workbench/cmd/testkit/scripted"
+	"workbench/kernel/sys"
 )
 
 // kernelHome has a Python with IPython, ipykernel, pandas and matplotlib.
@@ -130,7 +130,7 @@ func TestKernelRichOutputOnScreen(t *testing.T) {
 
 func TestKernelHelpsWithTyping(t *testing.T) {
 	h := withPython(t)
-	require.NoError(t, syscall.Mkfifo(h.Path("gate"), 0o600))
+	require.NoError(t, sys.MakeNamedPipe(h.Path("gate")))
 	s := h.Start()
 	s.Submit("def triple_it(number):")
 	s.Submit("'Thrice ' 'as much.'; return number * 3")

@@ -20,7 +20,7 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
-	"workbench/kernel/sys/tether"
+	"workbench/kernel/sys"
 )
 
 // modelsRealWindow is small enough to overflow quickly. The tiny model takes a token for each byte.
@@ -68,12 +68,9 @@ func modelsFreeAddress(t *testing.T) string {
 
 func modelsServe(h *drive.Home, cmd *exec.Cmd, health string) {
 	cmd.Stdout, cmd.Stderr = h.T.Output(), h.T.Output()
-	cut, err := tether.Start(cmd)
+	server, err := sys.Start(cmd, sys.Tethered)
 	require.NoError(h.T, err)
-	h.T.Cleanup(func() {
-		cut()
-		_ = cmd.Wait()
-	})
+	h.T.Cleanup(func() { server.End() })
 	require.Eventually(h.T, func() bool {
 		response, err := http.Get("http://" + health)
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK

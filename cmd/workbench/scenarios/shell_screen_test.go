@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
+	"workbench/kernel/sys"
 	"workbench/transcript/vt"
 )
 
@@ -203,7 +203,7 @@ func TestShellEndsItsJobs(t *testing.T) {
 				pid, _ := strconv.Atoi(text)
 				assert.Eventually(t, func() bool {
 					stat, _ := os.ReadFile("/proc/" + text + "/stat")
-					return syscall.Kill(pid, 0) != nil || strings.Contains(string(stat), ") Z ")
+					return !sys.Exists(pid) || strings.Contains(string(stat), ") Z ")
 				}, 20*time.Second, 10*time.Millisecond)
 			}
 		}

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,6 +15,7 @@ import (
 	"workbench/cmd/testkit/drive"
 	"workbench/cmd/testkit/need"
 	"workbench/cmd/testkit/scripted"
+	"workbench/kernel/sys"
 	"workbench/transcript/vt"
 )
 
@@ -102,7 +102,7 @@ func TestEachModeHasItsOwnQueue(t *testing.T) {
 	h := withPython(t)
 	hold := make(chan struct{})
 	h.Model.Script(scripted.Reply{Text: "streaming", Hold: hold})
-	require.NoError(t, syscall.Mkfifo(h.Path("gate"), 0o600))
+	require.NoError(t, sys.MakeNamedPipe(h.Path("gate")))
 	s := h.Start()
 	s.Submit("open('gate').read()")
 	s.Submit("6 * 7")
@@ -171,24 +171,24 @@ func TestABadSettingIsNamedAndTheRestWorks(t *testing.T) {
 func TestTheTerminalIsRestoredOnEveryExit(t *testing.T) {
 	t.Parallel()
 	// SIGQUIT ends a Go program as a panic on any goroutine does: with a trace, and no deferred call.
-	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGKILL} {
+	for _, signal := range []os.Signal{sys.Terminate, sys.Quit, sys.Kill} {
 		h := drive.New(t)
 		s := h.Spawn(h.Command("sh", "-c", `tty > tty; "$0" -p < /dev/tty & echo $! > pid; wait; read -r line`, drive.Binary(t)), 100, 30)
 		s.WaitFor("›››")
 		pid, err := strconv.Atoi(strings.TrimSpace(h.Read("pid")))
 		require.NoError(t, err)
 		s.Until("the guard", func(string) bool { return children(t, pid) == "sh" })
-		if signal == syscall.SIGKILL {
+		if signal == sys.Kill {
 			// As if it came in the middle of a frame, with a program's cursor shape set.
-			require.NoError(t, syscall.Kill(pid, syscall.SIGSTOP))
+			require.NoError(t, sys.Signal(pid, sys.Freeze))
 			require.NoError(t, os.WriteFile(strings.TrimSpace(h.Read("tty")), []byte("\x1b[?2026h\x1b[6 q\x1b[3"), 0))
 		}
-		require.NoError(t, syscall.Kill(pid, signal))
+		require.NoError(t, sys.Signal(pid, signal))
 		s.Until("the terminal's own modes", func(string) (restored bool) {
 			s.Look(func(screen *vt.Screen) { restored = screen.Modes() == vt.Modes{} })
 			return restored
 		})
-		if signal != syscall.SIGKILL {
+		if signal != sys.Kill {
 			s.Until("echo", func(text string) bool { s.Type("!"); return strings.Contains(text, "!!") })
 		}
 	}

@@ -12,10 +12,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
-	"workbench/kernel/sys/tether"
+	"workbench/kernel/sys"
 )
 
 // Runner runs the hooks of a session.
@@ -147,21 +146,21 @@ func (r Runner) run(ctx context.Context, hook Hook, input *bytes.Buffer) *result
 	cmd := exec.CommandContext(ctx, "bash", "-c", hook.Command)
 	cmd.Dir, cmd.Env = r.Dir, slices.Concat(r.Environ, []string{"CLAUDE_PROJECT_DIR=" + r.Dir, "WORKBENCH_PROJECT_DIR=" + r.Dir, "PWD=" + r.Dir})
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, &res.stdout, &res.stderr
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second // what it left in the background may hold its output open
-	cut, err := tether.Start(cmd)
+	process, err := sys.Start(cmd, sys.Tethered)
 	if err != nil {
 		return &result{broken: fmt.Errorf("could not start: %w", err)}
 	}
-	err = cmd.Wait()
-	time.AfterFunc(grace, cut)
-	switch res.exit = cmd.ProcessState.ExitCode(); {
+	exit := process.Wait()
+	time.AfterFunc(grace, func() { process.End() })
+	res.exit = exit.Status
+	switch {
 	case len(res.stdout.text) > maxOutput:
 		res.broken = fmt.Errorf("printed more than the limit of %d MB", maxOutput>>20)
-	case res.exit < 0 && errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case exit.Signalled && errors.Is(ctx.Err(), context.DeadlineExceeded):
 		res.broken = fmt.Errorf("timed out after %s", hook.Timeout)
-	case res.exit < 0:
-		res.broken = fmt.Errorf("did not finish: %w", err)
+	case exit.Signalled:
+		res.broken = fmt.Errorf("did not finish: %w", exit.Err)
 	case res.exit == 126 || res.exit == 127:
 		res.broken = fmt.Errorf("could not start: %s", res.stderr.String())
 	}

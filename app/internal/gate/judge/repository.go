@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"workbench/app/internal/gate/places"
+	"workbench/kernel/sys"
 )
 
 // Harden returns the environment for a command that was judged Safe. Without it, git would run the
@@ -115,6 +116,6 @@ func (c *call) askGit(dir string, args ...string) (string, error) {
 	}
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Env = dir, Harden(c.Environ)
-	output, err := cmd.Output()
+	output, err := sys.Output(cmd)
 	return string(output), err
 }

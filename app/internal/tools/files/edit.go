@@ -11,10 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
 	"workbench/app/internal/tools/patch"
 	"workbench/app/internal/undo/checkpoint"
+	"workbench/kernel/sys"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )
@@ -163,7 +162,7 @@ func (d *draft) open(name string) (*checkpoint.Edit, error) {
 		return nil, err
 	case d.Journal.Stale(path, file):
 		return nil, fmt.Errorf("%s has changed since you last saw it: read it again first", name)
-	case file.Exists() && (file.Mode&0o222 == 0 || unix.Access(path, unix.W_OK) != nil):
+	case file.Exists() && (file.Mode&0o222 == 0 || !sys.Writable(path)):
 		return nil, fmt.Errorf("%s is read-only", name)
 	}
 	return edit, nil

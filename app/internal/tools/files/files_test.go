@@ -14,10 +14,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sys/unix"
 
 	"workbench/app/internal/tools/patch"
 	"workbench/app/internal/undo/checkpoint"
+	"workbench/kernel/sys"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 	"workbench/transcript/redact"
@@ -112,7 +112,7 @@ func TestRead(t *testing.T) {
 		"windows": "\uFEFFa\r\nb\r\nc", "empty": "", "long": strings.Repeat("x\n", 1000), "wide": strings.Repeat("é", 1<<20),
 		"picture": picture.String(), "binary": "\x00\x01", "log": strings.Repeat(strings.Repeat("y", 1023)+"\n", 17<<10) + "last\n",
 	})
-	require.NoError(t, unix.Mkfifo(r.dir+"/pipe", 0o600))
+	require.NoError(t, sys.MakeNamedPipe(r.dir+"/pipe"))
 
 	require.Equal(t, "a\nb\nc", r.ok("read_file", "path", "windows"))
 	require.Equal(t, "b\n[lines 2-2 of 3; offset 3 goes on]", r.ok("read_file", "path", "windows", "offset", 2, "limit", 1))

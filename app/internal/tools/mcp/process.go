@@ -10,13 +10,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/mark3labs/mcp-go/client/transport"
 
-	"workbench/kernel/sys/tether"
+	"workbench/kernel/sys"
 	"workbench/transcript"
 )
 
@@ -25,11 +24,9 @@ const exitGrace = 300 * time.Millisecond
 
 // process is a stdio server.
 type process struct {
-	cmd           *exec.Cmd
+	child         *sys.Process
 	stdin, stdout *os.File
-	cut           func()
 	stderr        tail
-	exited        chan struct{}
 }
 
 func startProcess(s Server) (*process, error) {
@@ -37,33 +34,31 @@ func startProcess(s Server) (*process, error) {
 		return nil, fmt.Errorf("cannot start in its cwd: %w", err)
 	}
 	// The tether's shell finds the command, on the server's own PATH.
-	p := &process{cmd: &exec.Cmd{Path: s.Command, Args: append([]string{s.Command}, s.Args...)}, exited: make(chan struct{})}
+	cmd := &exec.Cmd{Path: s.Command, Args: append([]string{s.Command}, s.Args...), Dir: s.Cwd, WaitDelay: exitGrace}
 	// A server gets the user's keys only where its settings say so.
-	p.cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return isSecretName(name)
 	})
 	for name, value := range s.Env {
-		p.cmd.Env = append(p.cmd.Env, name+"="+value)
+		cmd.Env = append(cmd.Env, name+"="+value)
 	}
+	p := &process{}
 	var stdin, stdout *os.File
 	var err error
 	if stdin, p.stdin, err = os.Pipe(); err == nil {
 		p.stdout, stdout, err = os.Pipe()
 	}
 	defer closeAll(stdin, stdout)
-	p.cmd.Stdin, p.cmd.Stdout, p.cmd.Stderr, p.cmd.Dir, p.cmd.WaitDelay = stdin, stdout, &p.stderr, s.Cwd, exitGrace
+	cmd.Stdin, cmd.Stdout = stdin, stdout
+	cmd.Stderr = &p.stderr
 	if err == nil {
-		p.cut, err = tether.Start(p.cmd)
+		p.child, err = sys.Start(cmd, sys.Tethered)
 	}
 	if err != nil {
 		closeAll(p.stdin, p.stdout)
 		return nil, err
 	}
-	go func() {
-		_ = p.cmd.Wait() // explain reads the state
-		close(p.exited)
-	}()
 	return p, nil
 }
 
@@ -80,19 +75,10 @@ func (p *process) transport(lost func(error)) *transport.Stdio {
 	return wire
 }
 
-func (p *process) exitsWithin(limit time.Duration) bool {
-	select {
-	case <-p.exited:
-		return true
-	case <-time.After(limit):
-		return false
-	}
-}
-
 // explain replaces a broken pipe with how the server ended, and adds the last that it said.
 func (p *process) explain(err error) error {
-	if p.exitsWithin(2 * exitGrace) {
-		err = fmt.Errorf("it ended with %s", p.cmd.ProcessState)
+	if p.child.ExitsWithin(2 * exitGrace) {
+		err = fmt.Errorf("it ended with %s", p.child.Wait().How)
 	}
 	if said := p.stderr.String(); said != "" {
 		return fmt.Errorf("%w: %s", err, said)
@@ -102,13 +88,8 @@ func (p *process) explain(err error) error {
 
 func (p *process) stop() {
 	closeAll(p.stdin)
-	if !p.exitsWithin(exitGrace) {
-		_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGTERM)
-		p.exitsWithin(exitGrace)
-	}
-	_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) // the tether has kept the group's id in use
-	<-p.exited
-	p.cut()
+	p.child.ExitsWithin(exitGrace)
+	p.child.Stop(exitGrace)
 	closeAll(p.stdout)
 }
 

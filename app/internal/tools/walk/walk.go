@@ -13,8 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
+	"workbench/kernel/sys"
 	"workbench/kernel/sys/textfile"
 )
 
@@ -114,18 +113,20 @@ const maxLine = 16 << 20
 // binary file, which has a NUL near its start, or of one that cannot be read.
 func (r *Reader) Chunks(path string) iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
-		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
+		file, err := sys.OpenRawNoFollow(path)
 		if err != nil {
 			return
 		}
-		defer unix.Close(fd)
+		defer file.Close()
 		if r.buffer == nil {
 			r.buffer = make([]byte, 128<<10)
 		}
 		for filled, first := 0, true; ; first = false {
-			n, _ := unix.Read(fd, r.buffer[filled:])
-			if n <= 0 {
-				_ = filled > 0 && yield(r.buffer[:filled])
+			n, _ := file.Read(r.buffer[filled:])
+			if n == 0 {
+				if filled > 0 {
+					yield(r.buffer[:filled])
+				}
 				return
 			}
 			if filled += n; first && bytes.IndexByte(r.buffer[:min(n, 8<<10)], 0) >= 0 {

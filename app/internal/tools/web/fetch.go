@@ -8,17 +8,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
-	"syscall"
 	"time"
 	"unicode/utf8"
 
 	"golang.org/x/net/html/charset"
 
+	"workbench/kernel/sys"
 	"workbench/modes/prompt/tools"
 )
 
@@ -49,13 +48,13 @@ func Fetch(check func(netip.AddrPort) error) tools.Tool {
 }
 
 func fetch(ctx context.Context, grant tools.Grant, target *url.URL, check func(netip.AddrPort) error) error {
-	dialer := net.Dialer{Control: func(_, address string, _ syscall.RawConn) error {
+	dialer := sys.CheckingDialer(func(address string) error {
 		parsed, err := netip.ParseAddrPort(address)
 		if err != nil {
 			return err
 		}
 		return check(parsed)
-	}}
+	})
 	client := &http.Client{Transport: &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true, ForceAttemptHTTP2: true}}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {

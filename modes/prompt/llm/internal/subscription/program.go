@@ -15,13 +15,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/tidwall/gjson"
 
-	"workbench/kernel/sys/tether"
+	"workbench/kernel/sys"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/llm/internal/wire"
 	"workbench/transcript"
@@ -121,25 +120,30 @@ func (p *program) with(ctx context.Context, use func(stdout io.Reader) error) er
 }
 
 func (p *program) converse(ctx context.Context, cmd *exec.Cmd, use func(io.Reader) error) error {
-	stdin, stdinErr := cmd.StdinPipe()
-	stdout, stdoutErr := cmd.StdoutPipe()
-	if err := errors.Join(stdinErr, stdoutErr); err != nil {
-		return err
-	}
-	cut, err := tether.Start(cmd)
+	stdout, sink, err := os.Pipe()
 	if err != nil {
 		return err
 	}
+	defer stdout.Close()
+	defer sink.Close()
+	cmd.Stdout = sink
+	stdin, err := cmd.StdinPipe()
+	if err != nil {
+		return err
+	}
+	process, err := sys.Start(cmd, sys.Tethered)
+	if err != nil {
+		return err
+	}
+	_ = sink.Close() // or the output would not end with the program
 	defer p.writers.Wait()
-	defer cut()
 	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })()
 	p.stdin = stdin
 	err = use(stdout)
 	// The signal comes before its input closes, which it would take for a failed tool and go on.
-	_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM)
-	defer time.AfterFunc(exitGrace, cut).Stop()
-	if exit := cmd.Wait(); errors.Is(err, errEndedEarly) {
-		return errors.Join(err, exit)
+	exit := process.Stop(exitGrace)
+	if errors.Is(err, errEndedEarly) {
+		return errors.Join(err, exit.Err)
 	}
 	return err
 }
