@@ -15,8 +15,8 @@ type Command = slash.Command
 // Commands returns the command table, with the skills and MCP prompts known now.
 func (s *Session) Commands() []Command {
 	table := slices.Concat(
-		s.modeCommands(), s.transcriptCommands(), s.turnCommands(), s.sessionCommands(), s.notebookCommands(),
-		s.modelCommands(), s.gateCommands(), s.Undo.Commands(), s.toolCommands(), s.kernelCommands(), s.guidanceCommands(),
+		s.modeCommands(), s.transcriptCommands(), s.turnCommands(), s.history.Commands(), s.notebooks.Commands(),
+		s.models.Commands(), s.setup.Commands(), s.gateCommands(), s.Undo.Commands(), s.toolCommands(), s.kernelCommands(), s.guidanceCommands(),
 	)
 	if s.opts.Commands != nil {
 		table = append(table, s.opts.Commands(s)...)
@@ -34,7 +34,7 @@ func (s *Session) command(name string) *Command {
 			return &c
 		}
 	}
-	return s.mcpPromptCommand(name)
+	return s.mcp.PromptCommand(name)
 }
 
 func (s *Session) modeCommands() []Command {

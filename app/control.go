@@ -10,6 +10,7 @@ import (
 
 	"workbench/app/config"
 	"workbench/app/internal/guidance/guide"
+	"workbench/app/internal/settings"
 	"workbench/app/slash"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
@@ -85,7 +86,7 @@ func (s *Session) planSettings(prefix string) (*tools.Action, error) {
 }
 
 func (s *Session) planSet(argument string) (*tools.Action, error) {
-	key, value, given := cutAssignment(argument)
+	key, value, given := settings.CutAssignment(argument)
 	if !slices.Contains(modelSettings, key) {
 		return nil, fmt.Errorf("only the user may set %s; you may set %s", key, strings.Join(modelSettings, ", "))
 	}
@@ -94,16 +95,16 @@ func (s *Session) planSet(argument string) (*tools.Action, error) {
 	}
 	if key == "model" {
 		// Another provider would get the whole transcript.
-		current, _ := s.currentModel() // it has just made this call
+		current, _ := s.models.Current() // it has just made this call
 		provider, _, _ := strings.Cut(current, "/")
-		id, err := s.qualifyModel(strings.Trim(value, `"'`))
+		id, err := s.models.Qualify(strings.Trim(value, `"'`))
 		if err != nil || !strings.HasPrefix(id, provider+"/") {
 			return nil, cmp.Or(err, fmt.Errorf("only the user may change the provider, which is %s", provider))
 		}
 		value = config.Literal(id)
 	}
 	return commandAction("it changes a setting of this session", func(ctx context.Context) (string, error) {
-		return s.setSetting(ctx, key+"="+value)
+		return s.settings.Assign(ctx, key+"="+value)
 	}), nil
 }
 
@@ -118,7 +119,7 @@ func (s *Session) planSearch(text string) (*tools.Action, error) {
 		return nil, errors.New("usage: /search TEXT")
 	}
 	return commandAction("it shows the model parts of your past sessions", func(ctx context.Context) (string, error) {
-		return s.searchSessions(ctx, text)
+		return s.history.Search(ctx, text)
 	}), nil
 }
 

@@ -19,13 +19,12 @@ type guidanceState struct {
 	guide  *guide.Guide
 	trust  *trust.Trust
 	faults *slash.Faults
-	mcpState
 }
 
 func (s *Session) wireGuidance() error {
 	s.faults = slash.NewFaults(s.Warn)
 	s.trust = trust.New(s, s.config.Project(), func() {
-		s.reloadSettings()
+		s.settings.Reload()
 		s.hooks.Reload()
 	})
 	s.guide = guide.New(guide.Options{
@@ -40,30 +39,27 @@ func (s *Session) wireGuidance() error {
 	})
 	s.faults.Report(s.config.Problems()...)
 	s.trust.Mention()
-	s.wireMCP()
 	if s.opts.Interactive {
 		s.workers.Go(s.guide.CheckSkills)
 	}
 	return nil
 }
 
-func (s *Session) reportOnce(problems ...error)       { s.faults.Report(problems...) }
-func (s *Session) mentionUntrusted()                  { s.trust.Mention() }
 func (s *Session) systemPrompt(builtin string) string { return s.guide.SystemPrompt(builtin) }
 
 func (s *Session) guidanceCommands() []Command {
-	return slices.Concat(s.guide.Commands(), []Command{s.mcpCommand(), s.trust.Command()}, s.settingCommands())
+	return slices.Concat(s.guide.Commands(), []Command{s.mcp.Command(), s.trust.Command()}, s.settings.Commands())
 }
 
 // discoveredCommands are the skills and MCP prompts. Once they are loaded it is cheap.
 func (s *Session) discoveredCommands() []Command {
-	return append(s.guide.SkillCommands(), s.mcpPromptCommands()...)
+	return append(s.guide.SkillCommands(), s.mcp.PromptCommands()...)
 }
 
 // extensionTools are the tools for skills, MCP servers and the command table. It waits briefly for
 // servers that are connecting, unless ctx is done.
 func (s *Session) extensionTools(ctx context.Context) []tools.Tool {
-	return slices.Concat([]tools.Tool{s.controlTool()}, s.guide.Tools(), s.mcpTools(ctx))
+	return slices.Concat([]tools.Tool{s.controlTool()}, s.guide.Tools(), s.mcp.Tools(ctx))
 }
 
 // promptFor runs a prompt that a command made, and in which no reference may expand.

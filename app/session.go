@@ -75,7 +75,7 @@ type Session struct {
 	opener *Client
 
 	guidanceState
-	modelState
+	features
 	shellState
 	kernelState
 	gateState
@@ -103,13 +103,14 @@ func Open(opts Options) (*Session, error) {
 	s.opener = s.Join(ClientOptions{Ask: opts.Ask, Intend: opts.Intend})
 	s.Undo = undo.New(undo.Options{Host: s, Workspace: s.workspace, Interactive: opts.Interactive, Rewind: s.rewind})
 	steps := []func() error{
-		s.openTranscript, s.wireGuidance, s.wireModels, s.wireShell, s.wireKernel, s.wireGate, s.wireTools, s.wireTurn,
+		s.openTranscript, s.wireGuidance, func() error { return wireSettings(s) }, s.wireShell, s.wireKernel, s.wireGate, s.wireTools, s.wireTurn,
 	}
 	for _, step := range steps {
 		if err := step(); err != nil {
 			return nil, errors.Join(err, s.Close())
 		}
 	}
+	wireHistory(s)
 	s.announceSwitch()
 	return s, nil
 }
@@ -135,8 +136,8 @@ func (s *Session) Close() error {
 	if file := s.currentFile(); file != nil {
 		errs = append(errs, file.Close())
 	}
-	if s.window != nil { // else Open failed
-		errs = append(errs, s.backUp())
+	if s.history != nil { // else Open failed
+		errs = append(errs, s.history.BackUp())
 	}
 	return errors.Join(errs...)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"workbench/app/internal/models"
 	"workbench/app/internal/tools/command"
 	"workbench/app/internal/tools/files"
 	"workbench/app/internal/tools/patch"
@@ -86,7 +87,7 @@ func (s *Session) jobsCommand(_ context.Context, argument string) (string, error
 }
 
 func (s *Session) exaKey() (string, error) {
-	stored, err := storedCredential(searchKey)
+	stored, err := models.StoredCredential(models.SearchKey)
 	if key := cmp.Or(stored.Key, strings.TrimSpace(s.exported("EXA_API_KEY"))); key != "" {
 		return key, nil
 	}

@@ -22,7 +22,7 @@ func (s *Session) wireTurn() error {
 	s.window = window.New(s.knownSecrets)
 	s.prompt = prompt.New(prompt.Options{
 		Host: s, Window: s.window, Settings: s.turnSettings, Dir: s.opts.Dir, SessionID: s.ID,
-		EnsureModel: s.ensureModel, Model: s.model, KnownFacts: s.knownFacts, System: s.turnSystem,
+		EnsureModel: s.setup.EnsureModel, Model: s.models.Model, KnownFacts: s.models.KnownFacts, System: s.turnSystem,
 		Tools: s.toolTable, Call: s.gate.Call, ReadOnly: s.gate.ReadsUnasked,
 		BeforePrompt: s.beforePrompt, BeforeStop: s.beforeStop, Waiting: s.queues.promptWaiting,
 		Describe: s.describeValue, RunCommand: s.runAside,
@@ -36,7 +36,7 @@ func (s *Session) turnSettings() prompt.Settings {
 	all := s.Settings()
 	// A name that cannot be resolved stays as it is, and fails with its reason when it is used.
 	qualified := func(id string) string {
-		if whole, err := s.qualifyModel(id); err == nil {
+		if whole, err := s.models.Qualify(id); err == nil {
 			return whole
 		}
 		return id
@@ -79,7 +79,7 @@ func (s *Session) asideModel(ctx context.Context, modelID string) (string, error
 	if modelID = cmp.Or(modelID, s.Settings().SuggestModel); modelID != "" {
 		return modelID, nil
 	}
-	err := s.ensureModel(ctx)
+	err := s.setup.EnsureModel(ctx)
 	return s.Settings().Model, err
 }
 

@@ -109,7 +109,7 @@ func (s *Session) status(context.Context, string) (string, error) {
 	rows := [][]string{{"Model", "not chosen yet: see /model"}}
 	if settings.Model != "" {
 		provider, _, _ := strings.Cut(s.ModelLabel(), "/")
-		rows = [][]string{{"Model", s.ModelLabel()}, {"Provider", provider}, {"Key", s.keySource(settings.Model)}, {"Think", settings.Think}}
+		rows = [][]string{{"Model", s.ModelLabel()}, {"Provider", provider}, {"Key", s.models.KeySource(settings.Model)}, {"Think", settings.Think}}
 	}
 	rows = append(rows, []string{"Suggestions", settings.SuggestModel}, []string{"Fallback", settings.FallbackModel}, []string{"Role", settings.Role})
 	if s.Private() {

@@ -28,7 +28,7 @@ func (s *Session) secretSpans(text string) []transcript.Span {
 func (s *Session) knownSecrets() []string {
 	// A shorter key is a stand-in for a local server, such as "ollama", and occurs in ordinary text.
 	const shortestKey = 8
-	keys := slices.DeleteFunc(slices.Concat(s.configuredKeys(), s.mcpSecrets()), func(key string) bool { return len(key) < shortestKey })
+	keys := slices.DeleteFunc(slices.Concat(s.models.Keys(), s.mcp.Secrets()), func(key string) bool { return len(key) < shortestKey })
 	return slices.Concat(keys, redact.InEnviron(os.Environ()), redact.InEnviron(s.environ()), s.dotenvSecrets())
 }
 

@@ -1,4 +1,4 @@
-package app
+package history
 
 import (
 	"context"
@@ -13,11 +13,11 @@ import (
 // searchHits is how many exchanges /search lists.
 const searchHits = 20
 
-// searchSessions sees only what may leave a session, so the model may call it too.
-func (s *Session) searchSessions(_ context.Context, query string) (string, error) {
-	entries, err := s.store.All()
+// Search sees only what may leave a session, so the model may call it too.
+func (h *History) Search(_ context.Context, query string) (string, error) {
+	entries, err := h.opts.Store.All()
 	words := strings.Fields(query)
-	hits := store.Search(entries, words, searchHits, s.window.Redact)
+	hits := store.Search(entries, words, searchHits, h.opts.RedactGroups)
 	if len(hits) == 0 {
 		return "No exchange holds all of those words.", err
 	}

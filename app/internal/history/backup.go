@@ -1,4 +1,4 @@
-package app
+package history
 
 import (
 	"cmp"
@@ -20,9 +20,9 @@ import (
 // backedUp is what is copied from the settings folder. credentials.toml and mcp.json, which hold keys, are not.
 var backedUp = []string{"config.toml", "system.md", "memory.md", "hooks.json", "hooks.yaml", "roles", "skills", "themes"}
 
-// backUp commits redacted copies, so that no secret enters a history that cannot be edited.
-func (s *Session) backUp() error {
-	if !s.Settings().Backup.Git {
+// BackUp commits redacted copies, so that no secret enters a history that cannot be edited.
+func (h *History) BackUp() error {
+	if !h.opts.Config.Get().Backup.Git {
 		return nil
 	}
 	repository := config.BackupDir()
@@ -31,7 +31,7 @@ func (s *Session) backUp() error {
 	}
 	lock := flock.New(repository + ".lock")
 	defer lock.Close()
-	if err := cmp.Or(lock.Lock(), s.copySettings(filepath.Join(repository, "config")), s.copySessions(store.Store{Root: filepath.Join(repository, "sessions")})); err != nil {
+	if err := cmp.Or(lock.Lock(), h.copySettings(filepath.Join(repository, "config")), h.copySessions(store.Store{Root: filepath.Join(repository, "sessions")})); err != nil {
 		return fmt.Errorf("the backup failed: %w", err)
 	}
 	git := func(args ...string) error {
@@ -47,15 +47,15 @@ func (s *Session) backUp() error {
 		return err
 	}
 	title := "Update the settings"
-	if s.Log().Snapshot().Exchanges() > 0 {
-		title = s.Redact(store.CardOf(s.opts.Dir, s.Log()).Title)
+	if h.opts.Host.Log().Snapshot().Exchanges() > 0 {
+		title = h.opts.Redactor().Redact(store.CardOf(h.opts.Dir, h.opts.Host.Log()).Title)
 	}
 	return git("commit", "--quiet", "--allow-empty-message", "--message", title)
 }
 
-func (s *Session) copySettings(to string) error {
+func (h *History) copySettings(to string) error {
 	errs := []error{os.RemoveAll(to)}
-	redactor := s.redactor()
+	redactor := h.opts.Redactor()
 	for _, name := range backedUp {
 		errs = append(errs, fs.WalkDir(os.DirFS(config.Dir()), name, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
@@ -74,8 +74,8 @@ func (s *Session) copySettings(to string) error {
 }
 
 // copySessions brings the copies up to date. They hold what an export would.
-func (s *Session) copySessions(copies store.Store) error {
-	sessions, err := s.store.All()
+func (h *History) copySessions(copies store.Store) error {
+	sessions, err := h.opts.Store.All()
 	old, oldErr := copies.All()
 	if err := cmp.Or(err, oldErr); err != nil {
 		return err
@@ -92,7 +92,7 @@ func (s *Session) copySessions(copies store.Store) error {
 			continue
 		}
 		if session, err := store.Read(entry.Path); err == nil { // one from a newer version is that version's to copy
-			errs = append(errs, copies.Copy(session.Header, s.shareable(session.Log)))
+			errs = append(errs, copies.Copy(session.Header, h.shareable(session.Log)))
 		}
 	}
 	for _, deleted := range stale {

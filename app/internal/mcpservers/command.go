@@ -1,4 +1,4 @@
-package app
+package mcpservers
 
 import (
 	"cmp"
@@ -17,23 +17,23 @@ import (
 	"workbench/transcript"
 )
 
-// mcpVerb is one entry of /mcp's own table.
-type mcpVerb struct {
+// action is one entry of /mcp's own table.
+type action struct {
 	name, usage, help string
 	// run gets the name of a server that exists, if usage begins with NAME or [NAME], and the rest of the argument.
 	run func(ctx context.Context, server, rest string) (string, error)
 }
 
-func (v mcpVerb) takesServer() bool {
+func (v action) takesServer() bool {
 	return strings.HasPrefix(strings.TrimPrefix(v.usage, "["), "NAME")
 }
 
-func (s *Session) mcpVerbs() []mcpVerb {
-	return []mcpVerb{
+func (s *Servers) actions() []action {
+	return []action{
 		{"list", "", "Show each server's state", s.listServers},
-		{"tools", "[NAME]", "List the tools", s.listOffers("tools", func(s mcp.Status) []mcp.Item { return s.Tools })},
-		{"resources", "[NAME]", "List the resources", s.listOffers("resources", func(s mcp.Status) []mcp.Item { return s.Resources })},
-		{"templates", "[NAME]", "List the resource templates", s.listOffers("templates", func(s mcp.Status) []mcp.Item { return s.Templates })},
+		{"tools", "[NAME]", "List the tools", s.listOffers("tools", func(status mcp.Status) []mcp.Item { return status.Tools })},
+		{"resources", "[NAME]", "List the resources", s.listOffers("resources", func(status mcp.Status) []mcp.Item { return status.Resources })},
+		{"templates", "[NAME]", "List the resource templates", s.listOffers("templates", func(status mcp.Status) []mcp.Item { return status.Templates })},
 		{"prompts", "[NAME]", "List the prompts", s.listOffers("prompts", promptsAsTyped)},
 		{"read", "NAME URI", "Show a resource", s.readResource},
 		{"call", "NAME TOOL [JSON]", "Run a tool yourself", s.callServerTool},
@@ -46,19 +46,20 @@ func (s *Session) mcpVerbs() []mcpVerb {
 		{"login", "NAME", "Log in through the browser", s.loginServer},
 		{"logout", "NAME", "Forget that login", s.logoutServer},
 		{"reload", "", "Read the settings again, and restart every server", s.reloadServers},
-		{"help", "", "Show this list", s.mcpHelp},
+		{"help", "", "Show this list", s.help},
 	}
 }
 
-func (s *Session) mcpCommand() Command {
-	return Command{
+// Command is /mcp.
+func (s *Servers) Command() slash.Command {
+	return slash.Command{
 		Name: "mcp", Group: "Guidance", Usage: "[ACTION]", Help: "List, inspect, add and switch MCP servers; /mcp help has the actions",
-		Slow: true, Run: s.runMCP,
+		Slow: true, Run: s.run,
 		Complete: func(before []string) []string {
 			var names []string
-			for _, verb := range s.mcpVerbs() {
+			for _, verb := range s.actions() {
 				if len(before) == 1 && before[0] == verb.name && verb.takesServer() {
-					return s.mcpServerNames()
+					return s.names()
 				}
 				names = append(names, verb.name)
 			}
@@ -67,18 +68,20 @@ func (s *Session) mcpCommand() Command {
 	}
 }
 
-func (s *Session) mcpHelp(context.Context, string, string) (string, error) {
+func (s *Servers) help(context.Context, string, string) (string, error) {
 	var rows [][]string
-	for _, verb := range s.mcpVerbs() {
+	for _, verb := range s.actions() {
 		rows = append(rows, []string{"/mcp " + verb.name + " " + verb.usage, verb.help})
 	}
 	return slash.Table(rows) + config.ServerOptions, nil
 }
 
-func (s *Session) runMCP(ctx context.Context, argument string) (string, error) {
+func (s *Servers) run(ctx context.Context, argument string) (string, error) {
+	s.commands.Add(1)
+	defer s.commands.Add(-1)
 	name, rest := slash.CutWord(cmp.Or(argument, "list"))
-	verbs := s.mcpVerbs()
-	at := slices.IndexFunc(verbs, func(v mcpVerb) bool { return v.name == name })
+	verbs := s.actions()
+	at := slices.IndexFunc(verbs, func(v action) bool { return v.name == name })
 	if at < 0 {
 		return "", fmt.Errorf("there is no action %q; /mcp help lists them", name)
 	}
@@ -86,7 +89,7 @@ func (s *Session) runMCP(ctx context.Context, argument string) (string, error) {
 	if rest == "" && verb.usage != "" && verb.usage != "[NAME]" {
 		return "", fmt.Errorf("usage: /mcp %s %s", verb.name, verb.usage)
 	}
-	if names := s.mcpServerNames(); verb.takesServer() && rest != "" {
+	if names := s.names(); verb.takesServer() && rest != "" {
 		// A name from an mcp.json may hold spaces.
 		for _, name := range names {
 			if strings.HasPrefix(rest+" ", name+" ") {
@@ -101,16 +104,17 @@ func (s *Session) runMCP(ctx context.Context, argument string) (string, error) {
 	return verb.run(ctx, server, strings.TrimSpace(rest[len(server):]))
 }
 
-func (s *Session) listServers(ctx context.Context, _, _ string) (string, error) {
+func (s *Servers) listServers(ctx context.Context, _, _ string) (string, error) {
+	s.start()
 	// On the screen, "connecting" is an answer. A script wants to know how it ends.
-	if s.startMCP(); !s.opts.Interactive {
-		s.mcpPool.Prepare(ctx, s.Settings().MCP.Wait)
+	if !s.opts.Interactive {
+		s.pool.Prepare(ctx, s.opts.Config.Get().MCP.Wait)
 	}
-	settings, statuses := s.Settings().MCP, s.mcpPool.Statuses()
+	settings, statuses := s.opts.Config.Get().MCP, s.pool.Statuses()
 	var rows [][]string
-	for _, name := range s.mcpServerNames() {
+	for _, name := range s.names() {
 		row := []string{name, "disabled", ""}
-		if at := slices.IndexFunc(statuses, func(s mcp.Status) bool { return s.Name == name }); at >= 0 {
+		if at := slices.IndexFunc(statuses, func(status mcp.Status) bool { return status.Name == name }); at >= 0 {
 			row[1], row[2] = string(statuses[at].State), statuses[at].Summary()
 		}
 		if label := settings.Servers[name].Name; label != "" && label != name {
@@ -127,21 +131,21 @@ func (s *Session) listServers(ctx context.Context, _, _ string) (string, error) 
 func promptsAsTyped(status mcp.Status) []mcp.Item {
 	prompts := slices.Clone(status.Prompts)
 	for i, prompt := range prompts {
-		prompts[i].Name = Command{Name: promptName(status.Name, prompt.Name), Usage: prompt.Usage()}.Synopsis()
+		prompts[i].Name = slash.Command{Name: promptName(status.Name, prompt.Name), Usage: prompt.Usage()}.Synopsis()
 	}
 	return prompts
 }
 
-func (s *Session) listOffers(kind string, of func(mcp.Status) []mcp.Item) func(context.Context, string, string) (string, error) {
+func (s *Servers) listOffers(kind string, of func(mcp.Status) []mcp.Item) func(context.Context, string, string) (string, error) {
 	return func(ctx context.Context, server, _ string) (string, error) {
-		s.startMCP()
+		s.start()
 		if server == "" {
-			s.mcpPool.Prepare(ctx, s.Settings().MCP.Wait)
-		} else if _, err := s.mcpPool.Status(ctx, server); err != nil {
+			s.pool.Prepare(ctx, s.opts.Config.Get().MCP.Wait)
+		} else if _, err := s.pool.Status(ctx, server); err != nil {
 			return "", err
 		}
 		var rows [][]string
-		for _, status := range s.mcpPool.Statuses() {
+		for _, status := range s.pool.Statuses() {
 			if server != "" && server != status.Name {
 				continue
 			}
@@ -166,27 +170,27 @@ func describeBlocks(blocks []transcript.Block) string {
 	return strings.TrimPrefix(text, "\n")
 }
 
-func (s *Session) readResource(ctx context.Context, server, uri string) (string, error) {
-	s.startMCP()
-	blocks, err := s.mcpPool.Read(ctx, server, uri)
+func (s *Servers) readResource(ctx context.Context, server, uri string) (string, error) {
+	s.start()
+	blocks, err := s.pool.Read(ctx, server, uri)
 	return describeBlocks(blocks), err
 }
 
-func (s *Session) callServerTool(ctx context.Context, server, rest string) (string, error) {
+func (s *Servers) callServerTool(ctx context.Context, server, rest string) (string, error) {
 	tool, raw := slash.CutWord(rest)
 	arguments, err := mcp.Arguments([]byte(raw))
 	if err != nil {
 		return "", err
 	}
-	s.startMCP()
-	blocks, err := s.mcpPool.Call(ctx, server, tool, arguments, func(string) {})
+	s.start()
+	blocks, err := s.pool.Call(ctx, server, tool, arguments, func(string) {})
 	return describeBlocks(blocks), err
 }
 
-func (s *Session) probeServer(ctx context.Context, server, _ string) (string, error) {
+func (s *Servers) probeServer(ctx context.Context, server, _ string) (string, error) {
 	began := time.Now()
-	s.startMCP()
-	text, err := describeServer(s.mcpPool.Probe(ctx, server))
+	s.start()
+	text, err := describeServer(s.pool.Probe(ctx, server))
 	if err != nil {
 		return "", err
 	}
@@ -200,19 +204,18 @@ func describeServer(status mcp.Status, err error) (string, error) {
 	return fmt.Sprintf("%s is ready over %s (%s): %s.", status.Name, status.Transport, status.About, cmp.Or(status.Summary(), "it offers nothing")), nil
 }
 
-func (s *Session) reloadServers(ctx context.Context, _, _ string) (string, error) {
-	s.mcpPool.Use(nil)
-	s.reloadSettings()
-	s.mentionUntrusted()
-	s.startMCP()
-	s.mcpPool.Prepare(ctx, s.Settings().MCP.Wait)
+func (s *Servers) reloadServers(ctx context.Context, _, _ string) (string, error) {
+	s.pool.Use(nil)
+	s.opts.Reload()
+	s.start()
+	s.pool.Prepare(ctx, s.opts.Config.Get().MCP.Wait)
 	return s.listServers(ctx, "", "")
 }
 
-func (s *Session) loginServer(ctx context.Context, server, _ string) (string, error) {
-	s.startMCP()
-	return describeServer(s.mcpPool.Login(ctx, server, func(address string) {
-		s.Tell("Log in to %s in your browser. If none opens, go to\n%s", server, address)
+func (s *Servers) loginServer(ctx context.Context, server, _ string) (string, error) {
+	s.start()
+	return describeServer(s.pool.Login(ctx, server, func(address string) {
+		s.opts.Host.Tell("Log in to %s in your browser. If none opens, go to\n%s", server, address)
 		openBrowser(address)
 	}))
 }
@@ -224,8 +227,8 @@ func openBrowser(address string) {
 	_ = sys.Run(cmd, sys.Detached) // the address is on the screen too
 }
 
-func (s *Session) logoutServer(_ context.Context, server, _ string) (string, error) {
-	if !s.mcpPool.Logout(s.mcpServer(server)) {
+func (s *Servers) logoutServer(_ context.Context, server, _ string) (string, error) {
+	if !s.pool.Logout(s.server(server)) {
 		return "There is no login for " + server + ".", nil
 	}
 	return "Forgot the login for " + server + ".", nil

@@ -1,4 +1,5 @@
-package app
+// Package doctor tries each part of a session, and says how to mend those that fail.
+package doctor
 
 import (
 	"cmp"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"workbench/app/config"
+	"workbench/app/internal/models"
 	"workbench/app/internal/tools/mcp"
 	"workbench/kernel/sys/sandbox"
 	"workbench/modes"
@@ -36,16 +38,49 @@ type Finding struct {
 	Topic, Detail, Fix string
 }
 
+// Kernel is code mode, as the doctor tries it.
+type Kernel interface {
+	Missing() error
+	Language() string
+	Exec(ctx context.Context, dir, code string, out transcript.Scope) error
+	Describe(ctx context.Context, expression string) (string, error)
+}
+
+// Servers connects to the MCP servers that are on, and says how each fared.
+type Servers interface {
+	Check(ctx context.Context) []mcp.Status
+}
+
+// Options are the parts to try.
+type Options struct {
+	Config *config.Config
+	// Log holds what the session said as it opened.
+	Log         func() *transcript.Log
+	Models      *models.Models
+	Kernel      Kernel
+	KernelLabel func() string
+	Shell       modes.Mode
+	Servers     Servers
+	// Redact withholds the secrets in what a server answered.
+	Redact func(string) string
+}
+
+// Doctor checks the parts of one session.
+type Doctor struct{ opts Options }
+
+// New starts nothing.
+func New(opts Options) *Doctor { return &Doctor{opts} }
+
 // checkLimit is how long a check may take. They run side by side.
 const checkLimit = 30 * time.Second
 
 // Diagnose tries each part of a new session: it starts the kernel, the shell and the MCP servers, and
 // asks the chosen providers for their lists of models. It adds nothing to the transcript.
-func (s *Session) Diagnose(ctx context.Context) []Finding {
-	settings := s.diagnoseSettings()
+func (d *Doctor) Diagnose(ctx context.Context) []Finding {
+	settings := d.diagnoseSettings()
 	ctx, cancel := context.WithTimeoutCause(ctx, checkLimit, fmt.Errorf("no answer in %s", checkLimit))
 	defer cancel()
-	checks := []func(context.Context) []Finding{s.diagnoseModels, s.diagnoseKernel, s.diagnoseShell, s.diagnoseMCP}
+	checks := []func(context.Context) []Finding{d.diagnoseModels, d.diagnoseKernel, d.diagnoseShell, d.diagnoseMCP}
 	found := make([][]Finding, len(checks))
 	var running sync.WaitGroup
 	for i, check := range checks {
@@ -56,9 +91,9 @@ func (s *Session) Diagnose(ctx context.Context) []Finding {
 }
 
 // diagnoseSettings reads what the session said as it opened.
-func (s *Session) diagnoseSettings() []Finding {
+func (d *Doctor) diagnoseSettings() []Finding {
 	var found []Finding
-	for _, b := range s.Log().Snapshot().Blocks {
+	for _, b := range d.opts.Log().Snapshot().Blocks {
 		if b.State == transcript.Failed {
 			found = append(found, Finding{Broken, "settings", b.Text, "mend that file; `workbench doctor --reset` backs up config.toml and starts it afresh"})
 		} else {
@@ -68,7 +103,7 @@ func (s *Session) diagnoseSettings() []Finding {
 	if found != nil {
 		return found
 	}
-	detail := s.config.Path()
+	detail := d.opts.Config.Path()
 	if _, err := os.Stat(detail); err != nil {
 		detail = "the defaults, as there is no " + detail
 	}
@@ -89,15 +124,15 @@ func diagnoseStorage() Finding {
 	return Finding{Healthy, "sessions", dir, ""}
 }
 
-func (s *Session) diagnoseModels(ctx context.Context) []Finding {
-	settings := s.Settings()
+func (d *Doctor) diagnoseModels(ctx context.Context) []Finding {
+	settings := d.opts.Config.Get()
 	if settings.Model == "" {
 		return []Finding{{Broken, "model", "none is chosen", "run `workbench setup`"}}
 	}
 	var found []Finding
 	for _, use := range [][2]string{{"model", settings.Model}, {"suggest_model", settings.SuggestModel}, {"fallback_model", settings.FallbackModel}} {
 		if topic, id := use[0], use[1]; id != "" {
-			finding := s.diagnoseModel(ctx, id)
+			finding := d.diagnoseModel(ctx, id)
 			finding.Topic = topic
 			found = append(found, finding)
 		}
@@ -105,53 +140,53 @@ func (s *Session) diagnoseModels(ctx context.Context) []Finding {
 	return found
 }
 
-func (s *Session) diagnoseModel(ctx context.Context, id string) Finding {
-	provider, name, err := s.locateModel(id)
+func (d *Doctor) diagnoseModel(ctx context.Context, id string) Finding {
+	provider, name, err := d.opts.Models.Locate(id)
 	if err == nil {
-		err = s.models.Check(provider)
+		err = d.opts.Models.Registry().Check(provider)
 	}
 	if err != nil {
 		return Finding{Health: Broken, Detail: err.Error(), Fix: "run `workbench setup`"}
 	}
-	detail := fmt.Sprintf("%s/%s; key: %s", provider.Name, name, s.keySource(id))
-	offered, err := s.models.List(ctx, provider)
+	detail := fmt.Sprintf("%s/%s; key: %s", provider.Name, name, d.opts.Models.KeySource(id))
+	offered, err := d.opts.Models.Registry().List(ctx, provider)
 	failure, _ := errors.AsType[*llm.Error](err)
 	switch {
 	case failure != nil && failure.Fault == llm.BadKey:
-		return Finding{Health: Broken, Detail: detail + "\n" + s.Redact(err.Error()), Fix: "run `workbench setup` to give another key"}
+		return Finding{Health: Broken, Detail: detail + "\n" + d.opts.Redact(err.Error()), Fix: "run `workbench setup` to give another key"}
 	case failure != nil && failure.Fault == llm.Rejected:
-		return Finding{Health: Limited, Detail: detail + "\nIts server lists no models: " + s.Redact(err.Error()), Fix: "try it with `workbench ask hello`"}
+		return Finding{Health: Limited, Detail: detail + "\nIts server lists no models: " + d.opts.Redact(err.Error()), Fix: "try it with `workbench ask hello`"}
 	case err != nil:
-		return Finding{Health: Broken, Detail: detail + "\n" + s.Redact(err.Error()), Fix: "start the server, or correct its base_url with `workbench config edit`"}
+		return Finding{Health: Broken, Detail: detail + "\n" + d.opts.Redact(err.Error()), Fix: "start the server, or correct its base_url with `workbench config edit`"}
 	case name != "" && len(offered) > 0 && !slices.ContainsFunc(offered, func(f llm.Facts) bool { return strings.HasPrefix(f.Name, name) }):
 		return Finding{Health: Limited, Detail: detail + "\nIts server does not list that model.", Fix: "see the names with `workbench run '/models " + provider.Name + "'`"}
 	}
 	return Finding{Health: Healthy, Detail: detail}
 }
 
-func (s *Session) diagnoseKernel(ctx context.Context) []Finding {
+func (d *Doctor) diagnoseKernel(ctx context.Context) []Finding {
 	const fix = "install Python 3.9 or later, or choose a kernel that `workbench run '/kernel list'` shows with kernel.name"
-	err := s.KernelMissing()
+	err := d.opts.Kernel.Missing()
 	if err == nil {
-		err = s.runCode(ctx, "1", transcript.Scope{Log: transcript.NewLog()})
+		err = d.opts.Kernel.Exec(ctx, "", "1", transcript.Scope{Log: transcript.NewLog()})
 	}
 	if err != nil {
 		return []Finding{{Broken, "kernel", cmp.Or(context.Cause(ctx), err).Error(), fix}}
 	}
-	found := []Finding{{Healthy, "kernel", s.KernelLabel(), ""}}
-	if s.Language() == "python" {
-		if python, err := s.describeValue(ctx, `__import__("sys").executable`); err == nil {
+	found := []Finding{{Healthy, "kernel", d.opts.KernelLabel(), ""}}
+	if d.opts.Kernel.Language() == "python" {
+		if python, err := d.opts.Kernel.Describe(ctx, `__import__("sys").executable`); err == nil {
 			found = append(found, Finding{Healthy, "python", python, ""})
 		}
 	}
 	return found
 }
 
-func (s *Session) diagnoseShell(ctx context.Context) []Finding {
+func (d *Doctor) diagnoseShell(ctx context.Context) []Finding {
 	log := transcript.NewLog()
 	// A private command stays out of the shell's history.
 	input := log.Add(transcript.Block{Kind: transcript.Shell, Text: "true", Private: true})
-	outcome, err := s.modes[modes.Shell].Run(ctx, log.Block(input), transcript.Scope{Log: log, Parent: input})
+	outcome, err := d.opts.Shell.Run(ctx, log.Block(input), transcript.Scope{Log: log, Parent: input})
 	if err == nil && outcome.State != transcript.Done {
 		err = fmt.Errorf("`true` ended with status %d", outcome.Exit)
 	}
@@ -165,15 +200,17 @@ func (s *Session) diagnoseShell(ctx context.Context) []Finding {
 	return []Finding{{Healthy, "shell", cmp.Or(os.Getenv("SHELL"), "bash"), ""}}
 }
 
-func (s *Session) diagnoseMCP(ctx context.Context) []Finding {
+func (d *Doctor) diagnoseMCP(ctx context.Context) []Finding {
 	var found []Finding
-	for _, server := range s.checkMCP(ctx) {
-		finding := Finding{Healthy, "mcp", s.Redact(fmt.Sprintf("%s: %s", server.Name, cmp.Or(server.Summary(), string(server.State)))), ""}
+	for _, server := range d.opts.Servers.Check(ctx) {
+		finding := Finding{Healthy, "mcp", d.opts.Redact(fmt.Sprintf("%s: %s", server.Name, cmp.Or(server.Summary(), string(server.State)))), ""}
 		switch server.State {
 		case mcp.NeedsLogin:
-			finding.Health, finding.Fix = Limited, "log in with /mcp in the full screen"
+			finding.Health = Limited
+			finding.Fix = "log in with /mcp in the full screen"
 		case mcp.Failed, mcp.Connecting:
-			finding.Health, finding.Fix = Broken, fmt.Sprintf("correct its command or url, or run `workbench run '/mcp disable %s'`", server.Name)
+			finding.Health = Broken
+			finding.Fix = fmt.Sprintf("correct its command or url, or run `workbench run '/mcp disable %s'`", server.Name)
 		}
 		found = append(found, finding)
 	}

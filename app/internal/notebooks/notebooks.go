@@ -1,4 +1,5 @@
-package app
+// Package notebooks exports a session as a notebook, a document or a script, and imports notebooks.
+package notebooks
 
 import (
 	"context"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/internal/history"
 	"workbench/app/slash"
 	"workbench/kernel"
 	"workbench/kernel/sys/atomicfile"
@@ -20,30 +22,64 @@ import (
 	"workbench/transcript/notebook"
 )
 
-func (s *Session) notebookCommands() []Command {
-	return []Command{
+// Kernel runs the cells of a loaded notebook.
+type Kernel interface {
+	// Specs are the installed kernels.
+	Specs() []kernel.Spec
+	// Start starts the kernel, which then knows its Language.
+	Start(ctx context.Context) error
+	Language() string
+	// MayRerun asks the user before cells run.
+	MayRerun(ctx context.Context, cells []*transcript.Block, language string) bool
+	// Rerun runs cells for their effects, and counts what ran in words.
+	Rerun(ctx context.Context, cells []*transcript.Block) (ran string, err error)
+}
+
+// Options is what Notebooks needs.
+type Options struct {
+	Host   slash.Host
+	Kernel Kernel
+	// Interactive is set when the user can be asked before a file is overwritten.
+	Interactive bool
+	// RedactGroups withholds the secrets in what is exported, and counts them.
+	RedactGroups func(*transcript.Log, []transcript.Group) int
+	// AddsPrivately reports whether what the running command adds is hidden from the model.
+	AddsPrivately func(context.Context) bool
+}
+
+// Notebooks is the exports and imports of one session.
+type Notebooks struct{ opts Options }
+
+// New reads and writes nothing.
+func New(opts Options) *Notebooks { return &Notebooks{opts} }
+
+// Commands are /save and /load.
+func (n *Notebooks) Commands() []slash.Command {
+	return []slash.Command{
 		{
-			Name: "save", Group: "Sessions", Usage: "PATH [--all] [--force]", Run: s.save,
+			Name: "save", Group: "Sessions", Usage: "PATH [--all] [--force]", Run: n.save,
 			Help: "Export as .ipynb, .md or .py; --all keeps what is hidden",
 		},
 		{
-			Name: "load", Group: "Sessions", Usage: "PATH [--run|--no-run]", Queue: modes.Code, Run: s.loadNotebook,
+			Name: "load", Group: "Sessions", Usage: "PATH [--run|--no-run]", Queue: modes.Code, Run: n.load,
 			Help: "Import a notebook, and run its code cells again",
 		},
 	}
 }
 
 // pathAndFlags splits an argument into a path, which may hold spaces or stand in quotes, and flags at either end.
-func (s *Session) pathAndFlags(argument string, known ...string) (path string, flags []string, err error) {
+func (n *Notebooks) pathAndFlags(argument string, known ...string) (path string, flags []string, err error) {
 	words := strings.Split(argument, " ")
 	if slices.ContainsFunc(words, func(word string) bool { return strings.IndexAny(word, `"'`) == 0 }) {
 		words = slash.SplitWords(argument)
 	}
 	for len(words) > 0 && strings.HasPrefix(words[0], "--") {
-		flags, words = append(flags, words[0]), words[1:]
+		flags = append(flags, words[0])
+		words = words[1:]
 	}
 	for last := len(words) - 1; last >= 0 && strings.HasPrefix(words[last], "--"); last-- {
-		flags, words = append(flags, words[last]), words[:last]
+		flags = append(flags, words[last])
+		words = words[:last]
 	}
 	for _, flag := range flags {
 		if !slices.Contains(known, flag) {
@@ -54,11 +90,11 @@ func (s *Session) pathAndFlags(argument string, known ...string) (path string, f
 	if path == "" {
 		return "", nil, errors.New("give a file's name")
 	}
-	return slash.Path(s.Dir(), path), flags, nil
+	return slash.Path(n.opts.Host.Dir(), path), flags, nil
 }
 
-func (s *Session) save(ctx context.Context, argument string) (string, error) {
-	path, flags, err := s.pathAndFlags(argument, "--all", "--force")
+func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
+	path, flags, err := n.pathAndFlags(argument, "--all", "--force")
 	if err != nil {
 		return "", err
 	}
@@ -66,7 +102,7 @@ func (s *Session) save(ctx context.Context, argument string) (string, error) {
 		path += ".ipynb"
 	}
 	write, known := map[string]func([]transcript.Group) []byte{
-		".ipynb": func(groups []transcript.Group) []byte { return notebook.Notebook(groups, s.notebookKernel(groups)) },
+		".ipynb": func(groups []transcript.Group) []byte { return notebook.Notebook(groups, n.notebookKernel(groups)) },
 		".md":    notebook.Document, ".py": notebook.Script,
 	}[strings.ToLower(filepath.Ext(path))]
 	if !known {
@@ -77,15 +113,15 @@ func (s *Session) save(ctx context.Context, argument string) (string, error) {
 	case !old.Mode().IsRegular():
 		return "", fmt.Errorf("%s is not a file", config.WithTilde(path))
 	case slices.Contains(flags, "--force"):
-	case modes.Confirm(ctx, s, modes.Question{Title: "Overwrite " + config.WithTilde(path) + "?", Risky: true}):
-	case s.opts.Interactive:
+	case modes.Confirm(ctx, n.opts.Host, modes.Question{Title: "Overwrite " + config.WithTilde(path) + "?", Risky: true}):
+	case n.opts.Interactive:
 		return config.WithTilde(path) + " is unchanged.", nil
 	default:
 		return "", fmt.Errorf("%s exists, and is unchanged; --force replaces it", config.WithTilde(path))
 	}
-	log := s.Log()
+	log := n.opts.Host.Log()
 	groups, hidden := log.Snapshot().Portable(slices.Contains(flags, "--all"))
-	secrets := s.window.Redact(log, groups)
+	secrets := n.opts.RedactGroups(log, groups)
 	if err := atomicfile.Write(path, write(groups)); err != nil {
 		return "", err
 	}
@@ -105,14 +141,14 @@ func (s *Session) save(ctx context.Context, argument string) (string, error) {
 }
 
 // notebookKernel names the kernelspec for the language of the last cell.
-func (s *Session) notebookKernel(groups []transcript.Group) notebook.Kernel {
+func (n *Notebooks) notebookKernel(groups []transcript.Group) notebook.Kernel {
 	chosen := notebook.Kernel{Name: "python3", Language: "python"}
 	for _, group := range groups {
 		if head := group.Head(); head.Kind == transcript.Code && head.Meta.Language != "" {
 			chosen.Language = head.Meta.Language
 		}
 	}
-	specs := s.machine().Specs()
+	specs := n.opts.Kernel.Specs()
 	if at := slices.IndexFunc(specs, func(spec kernel.Spec) bool { return strings.EqualFold(spec.Language, chosen.Language) }); at >= 0 && chosen.Language != "python" {
 		chosen.Name = specs[at].Name
 	}
@@ -136,8 +172,8 @@ func readNotebook(path string) (*notebook.Imported, error) {
 	return notebook.Read(textfile.Decode(data), code.Rich)
 }
 
-func (s *Session) loadNotebook(ctx context.Context, argument string) (string, error) {
-	path, flags, err := s.pathAndFlags(argument, "--run", "--no-run")
+func (n *Notebooks) load(ctx context.Context, argument string) (string, error) {
+	path, flags, err := n.pathAndFlags(argument, "--run", "--no-run")
 	if err != nil {
 		return "", err
 	}
@@ -147,7 +183,7 @@ func (s *Session) loadNotebook(ctx context.Context, argument string) (string, er
 	}
 	groups, _ := imported.Log.Snapshot().Portable(true)
 	var cells []*transcript.Block
-	for _, b := range s.graft(ctx, groups) {
+	for _, b := range history.Graft(n.opts.Host.Log(), groups, n.opts.AddsPrivately(ctx)) {
 		if b.Kind == transcript.Code && b.State != transcript.Interrupted {
 			cells = append(cells, b)
 		}
@@ -157,18 +193,18 @@ func (s *Session) loadNotebook(ctx context.Context, argument string) (string, er
 	case len(cells) == 0:
 		return report + ".", nil
 	case slices.Contains(flags, "--no-run"):
-	case slices.Contains(flags, "--run") || s.mayRerun(ctx, cells, imported.Language):
-		if s.startKernel(ctx) == nil && !strings.EqualFold(imported.Language, s.Language()) {
-			report += fmt.Sprintf(". Its cells are %s and the kernel is %s: /kernel chooses another", imported.Language, s.Language())
+	case slices.Contains(flags, "--run") || n.opts.Kernel.MayRerun(ctx, cells, imported.Language):
+		if n.opts.Kernel.Start(ctx) == nil && !strings.EqualFold(imported.Language, n.opts.Kernel.Language()) {
+			report += fmt.Sprintf(". Its cells are %s and the kernel is %s: /kernel chooses another", imported.Language, n.opts.Kernel.Language())
 			break
 		}
-		ran, err := s.rerun(ctx, cells)
+		ran, err := n.opts.Kernel.Rerun(ctx, cells)
 		if err == nil {
 			return report + ", and ran " + ran + ".", nil
 		}
-		s.Log().Add(transcript.Block{Kind: transcript.Event, Text: "Not all of the imported cells ran, so some of their variables are not defined."})
+		n.opts.Host.Log().Add(transcript.Block{Kind: transcript.Event, Text: "Not all of the imported cells ran, so some of their variables are not defined."})
 		return report + ".", err
 	}
-	s.noteNotRun(groups)
+	history.NoteNotRun(n.opts.Host.Log(), groups)
 	return report + ". Nothing ran.", nil
 }

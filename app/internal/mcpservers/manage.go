@@ -1,4 +1,4 @@
-package app
+package mcpservers
 
 import (
 	"context"
@@ -12,7 +12,7 @@ import (
 	"workbench/modes"
 )
 
-func (s *Session) addServer(ctx context.Context, _, argument string) (string, error) {
+func (s *Servers) addServer(ctx context.Context, _, argument string) (string, error) {
 	words := slash.SplitWords(argument)
 	name := words[0]
 	pairs, err := config.ServerSettings(name, words[1:])
@@ -22,31 +22,32 @@ func (s *Session) addServer(ctx context.Context, _, argument string) (string, er
 	return s.saveServer(ctx, name, pairs)
 }
 
-func (s *Session) saveServer(ctx context.Context, name string, pairs [][2]string) (string, error) {
-	if slices.Contains(s.mcpServerNames(), name) {
+func (s *Servers) saveServer(ctx context.Context, name string, pairs [][2]string) (string, error) {
+	if slices.Contains(s.names(), name) {
 		return "", fmt.Errorf("there is a server named %s already; /mcp remove %[1]s makes room", name)
 	}
-	if err := s.config.SaveAll(pairs); err != nil {
+	if err := s.opts.Config.SaveAll(pairs); err != nil {
 		return "", err
 	}
-	s.Tell("Saved %s in %s.", name, config.WithTilde(s.config.Path()))
+	s.opts.Host.Tell("Saved %s in %s.", name, config.WithTilde(s.opts.Config.Path()))
 	return s.awaitServer(ctx, name)
 }
 
-func (s *Session) awaitServer(ctx context.Context, name string) (string, error) {
-	if s.startMCP(); !s.Settings().MCP.Enabled {
+func (s *Servers) awaitServer(ctx context.Context, name string) (string, error) {
+	s.start()
+	if !s.opts.Config.Get().MCP.Enabled {
 		return "MCP is off, so " + name + " does not start.", nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, commandPatience)
 	defer cancel()
-	status, err := s.mcpPool.Status(ctx, name)
+	status, err := s.pool.Status(ctx, name)
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		return name + " is still connecting; /mcp shows how that ends.", nil
 	}
 	return describeServer(status, err)
 }
 
-func (s *Session) installServer(ctx context.Context, _, argument string) (string, error) {
+func (s *Servers) installServer(ctx context.Context, _, argument string) (string, error) {
 	words := slash.SplitWords(argument)
 	registries := []string{"npx", "uvx"}
 	if slices.Contains(registries, words[0]) {
@@ -59,7 +60,7 @@ func (s *Session) installServer(ctx context.Context, _, argument string) (string
 	useUV := registries[0] == "uvx"
 	// One name may belong to different people in the two registries, so there is no guessing.
 	if len(registries) > 1 && words[0][0] != '@' {
-		answer, err := s.Ask(ctx, modes.Question{
+		answer, err := s.opts.Host.Ask(ctx, modes.Question{
 			Title: "Where is " + words[0] + " from?",
 			Items: []modes.Item{{Label: "npm", Detail: strings.Join(command, " ")}, {Label: "PyPI", Detail: "uvx " + argument}},
 		})
@@ -73,7 +74,7 @@ func (s *Session) installServer(ctx context.Context, _, argument string) (string
 	}
 	name := config.ServerName(words[0])
 	shown := strings.Join(command, " ")
-	if !modes.Confirm(ctx, s, modes.Question{
+	if !modes.Confirm(ctx, s.opts.Host, modes.Question{
 		Title: "Install the MCP server " + name + "?", Preview: shown, Language: "bash", Risky: true,
 		Detail: "This downloads a package and runs it as you, outside the sandbox, now and in every session.",
 	}) {
@@ -86,11 +87,11 @@ func (s *Session) installServer(ctx context.Context, _, argument string) (string
 	return s.saveServer(ctx, name, pairs)
 }
 
-func (s *Session) enableServer(ctx context.Context, name, _ string) (string, error) {
+func (s *Servers) enableServer(ctx context.Context, name, _ string) (string, error) {
 	key := config.ServerKey(name, "enabled")
-	err := s.config.Remove(key)
-	if err == nil && !s.Settings().MCP.Servers[name].Enabled { // an mcp.json says so
-		err = s.config.Save(key, "true")
+	err := s.opts.Config.Remove(key)
+	if err == nil && !s.opts.Config.Get().MCP.Servers[name].Enabled { // an mcp.json says so
+		err = s.opts.Config.Save(key, "true")
 	}
 	if err != nil {
 		return "", err
@@ -98,23 +99,23 @@ func (s *Session) enableServer(ctx context.Context, name, _ string) (string, err
 	return s.awaitServer(ctx, name)
 }
 
-func (s *Session) disableServer(_ context.Context, name, _ string) (string, error) {
-	if err := s.config.Save(config.ServerKey(name, "enabled"), "false"); err != nil {
+func (s *Servers) disableServer(_ context.Context, name, _ string) (string, error) {
+	if err := s.opts.Config.Save(config.ServerKey(name, "enabled"), "false"); err != nil {
 		return "", err
 	}
-	s.followMCPSettings()
+	s.FollowSettings()
 	return fmt.Sprintf("%s is disabled, until /mcp enable %[1]s.", name), nil
 }
 
-func (s *Session) removeServer(_ context.Context, name, _ string) (string, error) {
-	server := s.mcpServer(name)
+func (s *Servers) removeServer(_ context.Context, name, _ string) (string, error) {
+	server := s.server(name)
 	if server.FromProject {
 		return "", fmt.Errorf("%s comes from this project's files; /mcp disable %[1]s switches it off for you", name)
 	}
-	if err := s.config.RemoveServer(name); err != nil {
+	if err := s.opts.Config.RemoveServer(name); err != nil {
 		return "", err
 	}
-	s.followMCPSettings()
-	s.mcpPool.Logout(server)
+	s.FollowSettings()
+	s.pool.Logout(server)
 	return "Removed " + name + ".", nil
 }

@@ -1,4 +1,4 @@
-package app
+package mcpservers
 
 import (
 	"context"
@@ -16,9 +16,10 @@ func promptName(server, prompt string) string {
 	return strings.Join(strings.Fields(server+":"+prompt), "-")
 }
 
-func (s *Session) mcpPromptCommands() []Command {
-	var table []Command
-	for _, status := range s.mcpPool.Statuses() {
+// PromptCommands are the prompts that the servers have listed so far.
+func (s *Servers) PromptCommands() []slash.Command {
+	var table []slash.Command
+	for _, status := range s.pool.Statuses() {
 		for _, prompt := range status.Prompts {
 			table = append(table, s.promptCommand(status.Name, promptName(status.Name, prompt.Name), prompt.Usage(), transcript.Brief(prompt.Description)))
 		}
@@ -26,9 +27,9 @@ func (s *Session) mcpPromptCommands() []Command {
 	return table
 }
 
-// mcpPromptCommand takes /SERVER:PROMPT as a command even before that server has said which prompts it has.
-func (s *Session) mcpPromptCommand(name string) *Command {
-	for _, server := range s.mcpServerNames() {
+// PromptCommand takes /SERVER:PROMPT as a command even before that server has said which prompts it has.
+func (s *Servers) PromptCommand(name string) *slash.Command {
+	for _, server := range s.names() {
 		if strings.HasPrefix(name, promptName(server, "")) {
 			command := s.promptCommand(server, name, "[ARGUMENTS]", "A prompt of the MCP server "+server)
 			return &command
@@ -37,10 +38,10 @@ func (s *Session) mcpPromptCommand(name string) *Command {
 	return nil
 }
 
-func (s *Session) promptCommand(server, name, usage, help string) Command {
+func (s *Servers) promptCommand(server, name, usage, help string) slash.Command {
 	run := func(ctx context.Context, argument string) (string, error) {
-		s.startMCP()
-		status, err := s.mcpPool.Status(ctx, server)
+		s.start()
+		status, err := s.pool.Status(ctx, server)
 		if err != nil {
 			return "", err
 		}
@@ -48,11 +49,11 @@ func (s *Session) promptCommand(server, name, usage, help string) Command {
 		if at < 0 {
 			return "", fmt.Errorf("there is no such prompt; /mcp prompts %s lists them", server)
 		}
-		blocks, err := s.mcpPool.Prompt(ctx, server, status.Prompts[at], slash.SplitWords(argument))
+		blocks, err := s.pool.Prompt(ctx, server, status.Prompts[at], slash.SplitWords(argument))
 		if err != nil {
 			return "", err
 		}
-		return "", s.promptFor(ctx, Input{Text: mcp.Text(blocks), Attachments: mcp.Images(blocks)})
+		return "", s.opts.Prompt(ctx, mcp.Text(blocks), mcp.Images(blocks))
 	}
-	return Command{Name: name, Group: "MCP prompts", Usage: usage, Help: help, Queue: modes.Prompt, Run: run}
+	return slash.Command{Name: name, Group: "MCP prompts", Usage: usage, Help: help, Queue: modes.Prompt, Run: run}
 }

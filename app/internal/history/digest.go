@@ -1,4 +1,4 @@
-package app
+package history
 
 import (
 	"context"
@@ -17,12 +17,12 @@ const (
 {"summary": "one or two sentences", "tags": ["up to five short topics"], "type": "work, or meta if it is about the workbench program itself"}`
 )
 
-func (s *Session) digest(ctx context.Context, _ string) (string, error) {
-	text := s.visibleText(digestTokens)
+func (h *History) digest(ctx context.Context, _ string) (string, error) {
+	text := h.opts.VisibleText(digestTokens)
 	if strings.TrimSpace(text) == "" {
 		return "", errors.New("there is nothing here that the model may see")
 	}
-	reply, err := s.askOnce(ctx, "", digestPrompt, text)
+	reply, err := h.opts.AskOnce(ctx, digestPrompt, text)
 	if err != nil {
 		return "", err
 	}
@@ -37,6 +37,6 @@ func (s *Session) digest(ctx context.Context, _ string) (string, error) {
 	if digest.Type != metaSession {
 		digest.Type = workSession
 	}
-	digest.Record(s.Log())
+	digest.Record(h.opts.Host.Log())
 	return digest.Summary + "\n" + slash.Table([][]string{{"tags", strings.Join(digest.Tags, ", ")}, {"type", digest.Type}}), nil
 }

@@ -1,4 +1,4 @@
-package app
+package history
 
 import (
 	"cmp"
@@ -28,14 +28,19 @@ const (
 	titleCells = 46
 )
 
-// ListSessions is the table of a directory's sessions, newest first. The filters are all, for every
+// List is the table of a directory's sessions, newest first. The filters are all, for every
 // directory; an age such as 7d; and work or meta.
-func ListSessions(dir string, filters []string) (string, error) {
+func List(dir string, filters []string) (string, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
 	}
-	sessions, everywhere, kind, since := store.Store{Root: config.SessionsDir()}, false, "", time.Time{}
+	sessions := store.Store{Root: config.SessionsDir()}
+	var (
+		everywhere bool
+		kind       string
+		since      time.Time
+	)
 	for _, filter := range filters {
 		filter = strings.ToLower(strings.TrimLeft(filter, "-"))
 		switch age, isAge := parseAge(filter); {

@@ -1,0 +1,177 @@
+// Package history is past sessions: listing, searching, resuming, deleting and backing them up.
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"workbench/app/config"
+	"workbench/app/slash"
+	"workbench/modes"
+	"workbench/transcript"
+	"workbench/transcript/redact"
+	"workbench/transcript/store"
+)
+
+// Host is the current session.
+type Host interface {
+	slash.Host
+	ID() string
+}
+
+// Options is what History needs.
+type Options struct {
+	Host   Host
+	Config *config.Config
+	Store  store.Store
+	// Dir is the directory that the session began in.
+	Dir string
+	// Interactive is set when the user can be asked to pick and to confirm.
+	Interactive bool
+	// SwitchTo moves the session to the file at path, or to a new one when path is empty.
+	SwitchTo func(path string) error
+	// Deleted removes what is kept elsewhere of the session with an id.
+	Deleted func(id string) error
+
+	// Redactor and RedactGroups withhold secrets from what leaves a session.
+	Redactor     func() *redact.Redactor
+	RedactGroups func(*transcript.Log, []transcript.Group) int
+	// AddsPrivately reports whether what the running command adds is hidden from the model.
+	AddsPrivately func(context.Context) bool
+	// Exchanges finds those that the user names, as in "2 4-6".
+	Exchanges func(*transcript.Snapshot, string) ([]transcript.Group, error)
+
+	// VisibleText is the end of what the model may see, and AskOnce sends it one request outside the transcript.
+	VisibleText func(maxTokens int) string
+	AskOnce     func(ctx context.Context, system, text string) (string, error)
+}
+
+// History is the stored sessions, seen from the current one.
+type History struct{ opts Options }
+
+// New reads nothing.
+func New(opts Options) *History { return &History{opts} }
+
+// Commands list, search, open and delete sessions.
+func (h *History) Commands() []slash.Command {
+	const group = "Sessions"
+	ids := func(before []string) []string {
+		entries, _ := h.opts.Store.List(h.opts.Dir) // without them there is nothing to offer
+		var ids []string
+		for _, entry := range entries {
+			ids = append(ids, entry.ID)
+		}
+		return slash.Offer(ids...)(before)
+	}
+	return []slash.Command{
+		{Name: "new", Aliases: []string{"clear"}, Group: group, Help: "Start a new session, keeping the kernel and the shell", Run: h.startNew},
+		{
+			Name: "sessions", Group: group, Usage: "[all] [AGE] [work|meta]", Help: "List past sessions; AGE is such as 12h, 7d or 4w",
+			Run: func(_ context.Context, filters string) (string, error) {
+				return List(h.opts.Dir, strings.Fields(filters))
+			},
+			Complete: func([]string) []string { return []string{"all", "work", "meta", "1d", "7d"} },
+		},
+		{Name: "resume", Group: group, Usage: "[ID]", Help: "Go on with a past session", Run: h.resume, Complete: ids},
+		{Name: "extract", Group: group, Usage: "ID [N…]", Help: "Bring exchanges of a past session into this one", Run: h.extract, Complete: ids},
+		{Name: "delete", Group: group, Usage: "ID", Help: "Delete a past session", Run: h.deleteSession, Complete: ids},
+		{Name: "digest", Group: group, Help: "Have the model give this session a summary, tags and a type", Queue: modes.Prompt, Run: h.digest},
+		{Name: "search", Group: group, Usage: "TEXT", Help: "Find the exchanges of all sessions that hold these words", Run: h.Search},
+	}
+}
+
+func (h *History) startNew(context.Context, string) (string, error) {
+	report := "This is a new session. The kernel and the shell go on."
+	if h.opts.Host.Log().Snapshot().Exchanges() > 0 {
+		report += fmt.Sprintf(" /resume %s goes back.", h.opts.Host.ID())
+	}
+	if err := h.opts.SwitchTo(""); err != nil {
+		return "", err
+	}
+	return report, nil
+}
+
+// others lists this directory's sessions but the current one.
+func (h *History) others() ([]store.Entry, error) {
+	entries, err := h.opts.Store.List(h.opts.Dir)
+	current := h.opts.Host.ID()
+	return slices.DeleteFunc(entries, func(e store.Entry) bool { return e.ID == current }), err
+}
+
+// Pick is `workbench -r`: it resumes this directory's only session, or lets the user choose.
+func (h *History) Pick(ctx context.Context) error {
+	entries, err := h.others()
+	switch {
+	case err != nil:
+		return err
+	case len(entries) == 0:
+		h.opts.Host.Tell("This directory has no session to resume, so this is a new one.")
+		return nil
+	case len(entries) == 1:
+		return h.opts.SwitchTo(entries[0].Path)
+	}
+	if err := h.pickAmong(ctx, entries); !errors.Is(err, modes.ErrDismissed) && ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+func (h *History) pickAmong(ctx context.Context, entries []store.Entry) error {
+	question := modes.Question{Title: "Resume a session", Choices: []modes.Choice{{Key: 'n', Label: "new session"}}}
+	for i, card := range store.Cards(entries) {
+		question.Items = append(question.Items, modes.Item{
+			Label:   card.Title,
+			Detail:  strings.Join(slices.Concat([]string{fmt.Sprintf("%-10s", ago(entries[i].Modified)), entries[i].ID}, card.Digest.Tags), "  "),
+			Preview: strings.TrimSpace(card.Digest.Summary + "\n\n" + card.Preview),
+		})
+	}
+	answer, err := h.opts.Host.Ask(ctx, question)
+	switch {
+	case err != nil:
+		return err
+	case answer.Key == 0:
+		return h.opts.SwitchTo(entries[answer.Index].Path)
+	case h.opts.Host.Log().Snapshot().Exchanges() > 0:
+		return h.opts.SwitchTo("")
+	}
+	return nil
+}
+
+func (h *History) resume(ctx context.Context, prefix string) (string, error) {
+	if prefix != "" {
+		entry, err := h.opts.Store.Find(h.opts.Dir, prefix)
+		if err != nil {
+			return "", err
+		}
+		return "", h.opts.SwitchTo(entry.Path)
+	}
+	entries, err := h.others()
+	switch {
+	case err != nil:
+		return "", err
+	case len(entries) == 0:
+		return "This directory has no other session. /sessions all lists those of every directory.", nil
+	case !h.opts.Interactive:
+		return "", errors.New("give a session's id; /sessions lists them")
+	}
+	return "", h.pickAmong(ctx, entries)
+}
+
+func (h *History) deleteSession(ctx context.Context, prefix string) (string, error) {
+	entry, err := h.opts.Store.Find(h.opts.Dir, prefix)
+	if err != nil {
+		return "", err
+	}
+	card := store.Cards([]store.Entry{entry})[0]
+	question := modes.Question{Title: "Delete session " + entry.ID + " for good?", Detail: card.Title + "\n\n" + card.Preview, Risky: true}
+	if h.opts.Interactive && !modes.Confirm(ctx, h.opts.Host, question) {
+		return "", modes.ErrDismissed
+	}
+	if err := store.Delete(entry); err != nil {
+		return "", err
+	}
+	return "Deleted session " + entry.ID + ".", h.opts.Deleted(entry.ID)
+}
