@@ -1,0 +1,218 @@
+package console
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gdamore/tcell/v2"
+
+	"workbench/app"
+	"workbench/modes"
+	"workbench/modes/shell"
+	"workbench/ui/pane"
+)
+
+// SwitchAction is the name of the action that leaves a command, or goes to one.
+const SwitchAction = "command"
+
+// A second press of that action's key within twiceTime goes to the program.
+const twiceTime = time.Second
+
+// Host is the rest of the screen.
+type Host interface {
+	// Typing reports whether no pane and no question has the keyboard.
+	Typing() bool
+	// Draft is the composer's text.
+	Draft() string
+	// Offer hands the composer text that a command left unread.
+	Offer(app.Input)
+	// HandleKey takes a key that was held back, as if it were pressed now.
+	HandleKey(*tcell.EventKey)
+	SwitchMode(modes.Name)
+}
+
+// Router says which running program, if any, has the keyboard, and gives it keys, pastes and the mouse.
+type Router struct {
+	screen *pane.Screen
+	host   Host
+
+	// left is the user's command that they have left. joined is the model's that they have gone to.
+	left, joined *shell.Console
+	// justLeft is the command that the last key left, at leftAt.
+	justLeft *shell.Console
+	leftAt   time.Time
+	// early are the keys pressed after a command was submitted and before it could take them.
+	early []*tcell.EventKey
+	// typedAt is the user's command that last got keys. Those that it never reads come back.
+	typedAt *shell.Console
+	pointer pointer
+	size    programSize
+}
+
+// NewRouter returns a router with no program in front.
+func NewRouter(s *pane.Screen, host Host) *Router { return &Router{screen: s, host: host} }
+
+// Front is the program that has the keyboard, or nil.
+func (r *Router) Front() *shell.Console {
+	s := r.screen
+	if !r.host.Typing() {
+		return nil
+	}
+	if r.joined != nil && r.joined == s.Session.ModelConsole() {
+		return r.joined
+	}
+	c := s.Session.Console()
+	if c == nil || c == r.left || r.keepsDraft() {
+		return nil
+	}
+	// A command run by its prefix takes the keyboard only when it must: a password is not for the composer.
+	if s.Mode == modes.Shell || s.LastQueue == modes.Shell && (c.FullScreen() || c.AsksSecret()) {
+		return c
+	}
+	return nil
+}
+
+// keepsDraft reports whether the user left a command and is writing. The next one in the queue must
+// not take the keys in the middle of that.
+func (r *Router) keepsDraft() bool { return r.left != nil && r.host.Draft() != "" }
+
+// FullScreen is the program that has the keyboard, if it wants the whole screen.
+func (r *Router) FullScreen() *shell.Console {
+	if c := r.Front(); c != nil && c.FullScreen() {
+		return c
+	}
+	return nil
+}
+
+// ModeChosen leaves the model's command. Shell mode also goes back to the user's.
+func (r *Router) ModeChosen(mode modes.Name) {
+	r.joined = nil
+	if mode == modes.Shell {
+		r.left = nil
+	}
+}
+
+// Leave gives the keyboard to the composer, whatever runs.
+func (r *Router) Leave() {
+	r.joined = nil
+	r.left = r.screen.Session.Console()
+}
+
+// Join gives a command the keyboard. During a turn that is the model's, as the status line then says.
+func (r *Router) Join() {
+	s := r.screen
+	user, model := s.Session.Console(), s.Session.ModelConsole()
+	switch {
+	case model != nil && (user == nil || user != r.left || s.Session.Busy(modes.Prompt)):
+		s.Layout.Focus(nil)
+		r.joined = model
+	case user != nil:
+		r.host.SwitchMode(modes.Shell)
+	default:
+		s.Say("No command is running")
+	}
+	if c := r.Front(); c != nil && c == r.justLeft && time.Since(r.leftAt) < twiceTime {
+		typeKey(c, tcell.NewEventKey(tcell.KeyCtrlBackslash, 0, tcell.ModCtrl))
+	}
+}
+
+func (r *Router) typingInShell() bool { return r.screen.Mode == modes.Shell && r.host.Typing() }
+
+// commandStarting reports whether a command is on its way to having the keyboard.
+func (r *Router) commandStarting() bool {
+	isCommand := func(a app.Activity) bool { return a.Queue == modes.Shell && a.Command == nil }
+	return r.typingInShell() && !r.keepsDraft() && r.screen.Session.Console() == nil && slices.ContainsFunc(r.screen.Activities, isCommand)
+}
+
+// Key gives a key, with its name, to the program that has the keyboard, and reports whether it did.
+func (r *Router) Key(key *tcell.EventKey, name string) bool {
+	s, c := r.screen, r.Front()
+	leaves := s.Keys.Means(name, SwitchAction)
+	if !leaves {
+		r.justLeft = nil
+	}
+	switch {
+	case s.IsModeKey(name) && (c == nil || !c.FullScreen()):
+		r.early = nil
+		return false
+	case c == nil && r.commandStarting() && !s.Keys.Means(name, "interrupt"), r.typedAtEnded():
+		r.early = append(r.early, key)
+	case c == nil:
+		return false
+	case leaves:
+		r.Leave()
+		r.justLeft, r.leftAt = c, time.Now()
+	default:
+		s.View.Follow()
+		r.noteTyping(c)
+		typeKey(c, key)
+	}
+	return true
+}
+
+// Paste gives text to the program that has the keyboard, and reports whether there is one.
+func (r *Router) Paste(text string) bool {
+	c := r.Front()
+	if c != nil {
+		r.noteTyping(c)
+		c.Paste(text)
+	}
+	return c != nil
+}
+
+// Mouse gives a full-screen program an event above the status bar, and reports whether it did.
+func (r *Router) Mouse(event *tcell.EventMouse) bool {
+	c := r.FullScreen()
+	x, y := event.Position()
+	if c == nil || y >= r.screen.Canvas.Area.H-1 {
+		return false
+	}
+	r.pointer.forward(c, event, x, y)
+	return true
+}
+
+func (r *Router) noteTyping(c *shell.Console) {
+	if c != r.joined {
+		r.typedAt = c
+	}
+}
+
+func (r *Router) typedAtEnded() bool {
+	return r.typedAt != nil && r.typedAt != r.screen.Session.Console()
+}
+
+// CatchUp plays the early keys to the command once it runs, or to the composer if it is over.
+func (r *Router) CatchUp() {
+	if r.left != r.screen.Session.Console() && !r.keepsDraft() {
+		r.left = nil
+	}
+	if r.typedAtEnded() {
+		r.takeTypedAhead()
+	}
+	if early := r.early; early != nil && !r.commandStarting() {
+		r.early = nil
+		for _, key := range early {
+			r.host.HandleKey(key)
+		}
+	}
+}
+
+// takeTypedAhead plays again what a command left unread. Where that would now mean something else,
+// or was not typed, it is only offered.
+func (r *Router) takeTypedAhead() {
+	text, pasted := r.typedAt.TypedAhead()
+	r.typedAt = nil
+	if text == "" {
+		return
+	}
+	if pasted || !r.typingInShell() {
+		r.host.Offer(app.Input{Mode: modes.Shell, Text: text})
+		return
+	}
+	var unread []*tcell.EventKey
+	for _, char := range strings.ReplaceAll(text, "\n", "\r") {
+		unread = append(unread, tcell.NewEventKey(tcell.KeyRune, char, 0))
+	}
+	r.early = append(unread, r.early...)
+}
