@@ -62,7 +62,7 @@ func wireHistory(s *Session) {
 	s.history = history.New(history.Options{
 		Host: s, Config: s.config, Store: s.store, Dir: s.opts.Dir, Interactive: s.opts.Interactive,
 		SwitchTo: s.switchTo, Deleted: s.permissions.AuditLog().Forget,
-		Redactor: s.redactor, RedactGroups: s.window.Redact,
+		Redactor: s.Secrets.Redactor, RedactGroups: s.Secrets.RedactGroups,
 		AddsPrivately: s.addsPrivately, Exchanges: exchangesIn, VisibleText: s.visibleText,
 		AskOnce: func(ctx context.Context, system, text string) (string, error) {
 			return s.askOnce(ctx, "", system, text)
@@ -70,7 +70,7 @@ func wireHistory(s *Session) {
 	})
 	s.notebooks = notebooks.New(notebooks.Options{
 		Host: s, Kernel: notebookKernel{s}, Interactive: s.opts.Interactive,
-		RedactGroups: s.window.Redact, AddsPrivately: s.addsPrivately,
+		RedactGroups: s.Secrets.RedactGroups, AddsPrivately: s.addsPrivately,
 	})
 }
 
@@ -126,7 +126,7 @@ const (
 // Diagnose is `workbench doctor`: it tries each part of a new session, and adds nothing to the transcript.
 func (s *Session) Diagnose(ctx context.Context) []Finding {
 	return doctor.New(doctor.Options{
-		Config: s.config, Log: s.Log, Models: s.models, Servers: s.mcp, Redact: s.Redact,
+		Config: s.config, Log: s.Log, Models: s.models, Servers: s.mcp, Redact: s.Secrets.Redact,
 		Kernel: s.code, KernelLabel: s.KernelLabel, Shell: s.modes[modes.Shell],
 	}).Diagnose(ctx)
 }

@@ -29,7 +29,7 @@ func (s *Session) wireGate() error {
 	})
 	s.permissions = permissions.New(permissions.Options{
 		Host: s, Config: s.config, Dir: s.opts.Dir, Interactive: s.opts.Interactive, Added: s.opts.Tools, Tools: s.toolTable,
-		Environ: s.environ, Hooks: s.hooks.Runner, Watch: s.Undo.Watch,
+		Environ: s.environ, Hooks: s.hooks.Runner, Redact: s.Secrets.Redact, Watch: s.Undo.Watch,
 		Offer: func(command string) {
 			if !s.opts.Interactive {
 				s.Tell("The model never runs sudo. You can run this yourself:\n%s", command)

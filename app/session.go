@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"workbench/app/config"
+	"workbench/app/internal/secrets"
 	"workbench/app/internal/undo"
 	"workbench/modes"
 	"workbench/modes/prompt/llm"
@@ -52,6 +53,8 @@ type Options struct {
 type Session struct {
 	// Undo knows what the model changed on disk.
 	Undo *undo.History
+	// Secrets knows what is withheld from the model and from exports.
+	Secrets *secrets.Keeper
 
 	opts    Options
 	config  *config.Config
@@ -102,6 +105,7 @@ func Open(opts Options) (*Session, error) {
 	s.questions.screenCanCome = opts.Interactive
 	s.opener = s.Join(ClientOptions{Ask: opts.Ask, Intend: opts.Intend})
 	s.Undo = undo.New(undo.Options{Host: s, Workspace: s.workspace, Interactive: opts.Interactive, Rewind: s.rewind})
+	wireSecrets(s)
 	steps := []func() error{
 		s.openTranscript, s.wireGuidance, func() error { return wireSettings(s) }, s.wireShell, s.wireKernel, s.wireGate, s.wireTools, s.wireTurn,
 	}

@@ -48,7 +48,7 @@ func (s *Session) builtinTools() []tools.Tool {
 	settings := s.Settings()
 	table := files.Files{
 		Dir: s.Dir, Journal: s.Undo.Journal(), MaxLines: settings.Agent.MaxOutputLines,
-		Secrets: patch.Secrets{Find: s.secretSpans, Placeholder: redact.Mark},
+		Secrets: patch.Secrets{Find: s.Secrets.Spans, Placeholder: redact.Mark},
 	}.Tools()
 	table = append(table, command.Shell{
 		Dir: s.Dir, Environ: s.environ, Jobs: &s.modelJobs, Timeout: settings.Agent.CommandTimeout,

@@ -10,25 +10,21 @@ import (
 	"workbench/modes"
 	"workbench/modes/prompt"
 	"workbench/modes/prompt/tools"
-	"workbench/modes/prompt/window"
 )
 
 type turnState struct {
-	window *window.Window
 	prompt *prompt.Mode
 }
 
 func (s *Session) wireTurn() error {
-	s.window = window.New(s.knownSecrets)
 	s.prompt = prompt.New(prompt.Options{
-		Host: s, Window: s.window, Settings: s.turnSettings, Dir: s.opts.Dir, SessionID: s.ID,
+		Host: s, Window: s.Secrets.Window, Settings: s.turnSettings, Dir: s.opts.Dir, SessionID: s.ID,
 		EnsureModel: s.setup.EnsureModel, Model: s.models.Model, KnownFacts: s.models.KnownFacts, System: s.turnSystem,
 		Tools: s.toolTable, Call: s.gate.Call, ReadOnly: s.gate.ReadsUnasked,
 		BeforePrompt: s.beforePrompt, BeforeStop: s.beforeStop, Waiting: s.queues.promptWaiting,
 		Describe: s.describeValue, RunCommand: s.runAside,
 	})
 	s.modes[modes.Prompt] = s.prompt
-	s.watchForSecrets()
 	return nil
 }
 

@@ -75,7 +75,7 @@ func (f *flags) ask(words []string) error {
 			return misuse("ask sends its words to the model. To run a command in the last conversation:\n  workbench run -c %s", question.Text)
 		}
 		if !f.noContext && (piped == nil || target != nil) {
-			seen, err := ask.Context(front.Context, target, f.caller, session.Redact)
+			seen, err := ask.Context(front.Context, target, f.caller, session.Secrets.Redact)
 			if err != nil {
 				return err
 			}

@@ -16,7 +16,7 @@ import (
 
 // AuditLog is the log of commands and decisions that all sessions share.
 func (p *Permissions) AuditLog() audit.Log {
-	return audit.Log{Path: filepath.Join(config.DataDir(), "audit.jsonl"), Redact: p.opts.Host.Redact}
+	return audit.Log{Path: filepath.Join(config.DataDir(), "audit.jsonl"), Redact: p.opts.Redact}
 }
 
 func (p *Permissions) audit(entry audit.Entry) {

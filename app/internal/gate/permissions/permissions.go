@@ -26,7 +26,6 @@ type Host interface {
 	ID() string
 	// Set changes a setting for the session.
 	Set(key, value string) error
-	Redact(text string) string
 }
 
 // Options sets up Permissions.
@@ -39,6 +38,8 @@ type Options struct {
 	// Added are the tools of a Go caller. Tools lists every tool.
 	Added []tools.Tool
 	Tools func(context.Context) []tools.Tool
+	// Redact withholds secrets from the audit log.
+	Redact func(string) string
 	// The rest are handed to the gate.
 	Environ func() []string
 	Hooks   func() hooks.Runner
