@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,20 +11,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
 	"workbench/modes/prompt/llm"
 )
 
-// Define makes a tool whose arguments are the fields of the struct A: strings, ints and bools.
-// A field is required unless its json tag says omitempty, and its help tag describes it.
+// Define makes a tool whose arguments are the fields of the struct A, which may hold lists, maps and
+// other structs. A field is required unless its json tag says omitempty, and its help tag describes it.
+// It panics if A has no JSON form.
 func Define[A any](name string, category Category, description string, plan func(context.Context, A) (*Action, error)) Tool {
-	parameters := schemaOf(reflect.TypeFor[A]())
-	encoded, _ := json.Marshal(parameters) // it holds nothing but strings
+	schema, err := jsonschema.For[A](&jsonschema.ForOptions{
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {}},
+	})
+	if err != nil {
+		panic(fmt.Sprintf("the arguments of the tool %s: %v", name, err))
+	}
+	tailor(schema, reflect.TypeFor[A]())
+	encoded, _ := json.Marshal(schema) // an inferred schema is valid
 	return Tool{
 		Tool:     llm.Tool{Name: name, Description: description, Schema: encoded},
 		Category: category,
 		Plan: func(ctx context.Context, raw json.RawMessage) (*Action, error) {
 			var arguments A
-			if err := parameters.decode(raw, &arguments); err != nil {
+			if err := decode(schema, raw, &arguments); err != nil {
 				return nil, err
 			}
 			return plan(ctx, arguments)
@@ -31,48 +41,93 @@ func Define[A any](name string, category Category, description string, plan func
 	}
 }
 
-type schema struct {
-	Type        string            `json:"type"`
-	Description string            `json:"description,omitempty"`
-	Properties  map[string]schema `json:"properties,omitempty"`
-	Required    []string          `json:"required,omitempty"`
-}
-
-func schemaOf(arguments reflect.Type) schema {
-	types := map[reflect.Kind]string{reflect.String: "string", reflect.Int: "integer", reflect.Bool: "boolean"}
-	object := schema{Type: "object", Properties: map[string]schema{}}
-	for field := range arguments.Fields() {
-		name, optional := strings.CutSuffix(field.Tag.Get("json"), ",omitempty")
-		object.Properties[name] = schema{Type: types[field.Type.Kind()], Description: field.Tag.Get("help")}
-		if !optional {
-			object.Required = append(object.Required, name)
+// tailor adds the help tags to the schema of a type. It drops lists of types and the ban on other
+// properties, which cost tokens in every request and which some APIs refuse.
+func tailor(schema *jsonschema.Schema, of reflect.Type) {
+	for of.Kind() == reflect.Pointer {
+		of = of.Elem()
+	}
+	if len(schema.Types) > 0 { // null, and the real type
+		schema.Type = schema.Types[len(schema.Types)-1]
+		schema.Types = nil
+	}
+	switch {
+	case schema.Type == "":
+		// An empty schema would be written as true.
+		schema.Description = cmp.Or(schema.Description, "Any JSON value")
+	case schema.Items != nil:
+		tailor(schema.Items, of.Elem())
+	case of.Kind() == reflect.Map:
+		tailor(schema.AdditionalProperties, of.Elem())
+	case of.Kind() == reflect.Struct:
+		schema.AdditionalProperties = nil
+		for _, field := range reflect.VisibleFields(of) {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if property := schema.Properties[cmp.Or(name, field.Name)]; property != nil && !field.Anonymous {
+				property.Description = cmp.Or(field.Tag.Get("help"), property.Description)
+				tailor(property, field.Type)
+			}
 		}
 	}
-	return object
 }
 
-// decode insists on every required argument: a missing new_text or content must not pass for an empty one.
-func (s schema) decode(raw json.RawMessage, into any) error {
-	raw = json.RawMessage(cmp.Or(strings.TrimSpace(string(raw)), "{}"))
-	var given map[string]any
-	if err := json.Unmarshal(raw, &given); err != nil {
+func decode(schema *jsonschema.Schema, raw json.RawMessage, into any) error {
+	raw = bytes.TrimSpace(raw)
+	if len(raw) == 0 || string(raw) == "null" {
+		raw = []byte("{}")
+	}
+	if err := json.Unmarshal(raw, new(map[string]json.RawMessage)); err != nil {
 		return fmt.Errorf("the arguments are not a JSON object: %w", err)
 	}
-	for _, name := range s.Required {
-		if given[name] == nil {
-			return fmt.Errorf("the argument %q is missing", name)
-		}
+	raw, err := conform(schema, raw, "")
+	if err != nil {
+		return err
 	}
-	for name, value := range given {
-		// Small models often quote a number or a boolean.
-		if text, quoted := value.(string); quoted && slices.Contains([]string{"integer", "boolean"}, s.Properties[name].Type) && json.Valid([]byte(text)) {
-			given[name] = json.RawMessage(text)
-			raw, _ = json.Marshal(given) // it was just decoded
-		}
-	}
-	err := json.Unmarshal(raw, into)
+	err = json.Unmarshal(raw, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return fmt.Errorf("the argument %q must be of type %s, not %s", mismatch.Field, s.Properties[mismatch.Field].Type, mismatch.Value)
+		wanted, _ := jsonschema.ForType(mismatch.Type, nil) // it is a part of a type that has a schema
+		tailor(wanted, mismatch.Type)
+		return fmt.Errorf("the argument %q must be of type %s, not %s", mismatch.Field, wanted.Type, mismatch.Value)
 	}
 	return err
+}
+
+// conform insists on every required argument, since a missing new_text or content must not pass for an
+// empty one. It also unquotes numbers, booleans, lists and objects, which small models often quote.
+// A value of the wrong type is left for the decoder to name.
+func conform(schema *jsonschema.Schema, value json.RawMessage, path string) (json.RawMessage, error) {
+	if schema == nil || slices.Contains([]string{"", "string"}, schema.Type) {
+		return value, nil
+	}
+	var quoted string
+	if json.Unmarshal(value, &quoted) == nil && quoted != "null" && json.Valid([]byte(quoted)) {
+		value = []byte(quoted)
+	}
+	var (
+		items  []json.RawMessage
+		fields map[string]json.RawMessage
+		err    error
+	)
+	switch {
+	case schema.Type == "array" && json.Unmarshal(value, &items) == nil:
+		for i, item := range items {
+			if items[i], err = conform(schema.Items, item, fmt.Sprintf("%s%d.", path, i)); err != nil {
+				return nil, err
+			}
+		}
+		return json.Marshal(items)
+	case schema.Type == "object" && json.Unmarshal(value, &fields) == nil && fields != nil:
+		for _, name := range schema.Required {
+			if fields[name] == nil || string(fields[name]) == "null" {
+				return nil, fmt.Errorf("the argument %q is missing", path+name)
+			}
+		}
+		for name, field := range fields {
+			if fields[name], err = conform(cmp.Or(schema.Properties[name], schema.AdditionalProperties), field, path+name+"."); err != nil {
+				return nil, err
+			}
+		}
+		return json.Marshal(fields)
+	}
+	return value, nil
 }
