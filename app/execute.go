@@ -1,9 +1,11 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 
 	"workbench/app/slash"
@@ -55,6 +57,7 @@ func (s *Session) runInput(ctx context.Context, in Input) Result {
 	}
 	s.queues.place(job, out.Parent)
 
+	slog.Debug("input began", "mode", in.Mode, "block", int(out.Parent))
 	outcome, err := mode.Run(ctx, log.Block(out.Parent), out)
 	if err != nil {
 		outcome.State = failure(ctx)
@@ -68,6 +71,7 @@ func (s *Session) runInput(ctx context.Context, in Input) Result {
 	log.Finish(out.Parent, outcome)
 
 	finished := log.Block(out.Parent)
+	slog.Debug("input ended", "mode", in.Mode, "block", int(out.Parent), "state", cmp.Or(string(finished.State), "done"), "exit", finished.Exit, "took", finished.Duration)
 	s.auditInput(finished)
 	if finished.Kind == transcript.Code && s.opts.Interactive && (finished.State == transcript.Failed || strings.HasSuffix(finished.Text, "?")) {
 		s.hintAtMode(finished)
@@ -102,6 +106,7 @@ func (s *Session) runCommand(job *Job) Result {
 	} else {
 		text, err = command.Run(ctx, argument)
 	}
+	slog.Debug("slash command", "name", command.Name, "failed", err != nil)
 
 	var result Result
 	text = strings.TrimRight(text, "\n")

@@ -19,6 +19,8 @@ type flags struct {
 	session app.Options
 	json    bool
 
+	debug, debugStarted bool
+
 	target                      string
 	noContext, commandOnly, arm bool
 	caller                      integration.Caller
@@ -120,6 +122,7 @@ func (f *flags) addCommon(root *cobra.Command) {
 	}
 	set.StringVar(&f.session.Provider, "provider", "", "use the provider of this `NAME`")
 	set.StringVar(&f.session.ConfigPath, "config", "", "read `PATH` in place of config.toml")
+	set.BoolVar(&f.debug, "debug", false, "write a debug log, which doctor names")
 	set.Bool("version", false, "print the version")
 }
 

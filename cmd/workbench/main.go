@@ -4,6 +4,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"runtime/debug"
 
@@ -16,19 +17,26 @@ import (
 var version string
 
 func main() {
-	root := rootCommand()
-	cmd, err := root.ExecuteC()
+	status := execute()
+	slog.Debug("workbench ended", "status", status)
+	os.Exit(status)
+}
+
+// execute runs the command line, prints any error, and returns the exit status.
+func execute() int {
+	cmd, err := rootCommand().ExecuteC()
 	var status plain.Status
 	switch {
 	case err == nil:
+		return 0
 	case errors.As(err, &status):
-		os.Exit(int(status))
+		return int(status)
 	case errors.As(err, &usageError{}), errors.As(err, &config.FlagError{}):
 		fmt.Fprintf(os.Stderr, "workbench: %s\nSee `%s --help`.\n", transcript.Inert(err.Error()), cmd.CommandPath())
-		os.Exit(2)
+		return 2
 	default:
 		fmt.Fprintf(os.Stderr, "workbench: %s\n", transcript.Inert(err.Error()))
-		os.Exit(1)
+		return 1
 	}
 }
 

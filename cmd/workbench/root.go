@@ -41,6 +41,7 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 
 		SuggestionsMinimumDistance: 2,
+		PersistentPreRunE:          f.startDebugLog,
 		RunE: func(cmd *cobra.Command, words []string) error {
 			// The prefix after -r is optional, which the flag parser cannot express.
 			if f.session.Resume == picker && len(words) > 0 {
@@ -49,6 +50,9 @@ func rootCommand() *cobra.Command {
 					return usageError{err}
 				}
 				words = cmd.Flags().Args()
+				if err := f.startDebugLog(cmd, words); err != nil {
+					return err
+				}
 				if named, _, _ := cmd.Find(words); named != cmd {
 					return misuse("put -r after the command: workbench %s -r %s", named.Name(), f.session.Resume)
 				}
@@ -70,7 +74,9 @@ func rootCommand() *cobra.Command {
 	set := root.Flags()
 	f.addAsk(set)
 	resume := set.Lookup("resume")
-	resume.Value, resume.NoOptDefVal, resume.Usage = optionalValue{resume.Value}, picker, "resume by a picker, or by an id's `[PREFIX]`"
+	resume.Value = optionalValue{resume.Value}
+	resume.NoOptDefVal = picker
+	resume.Usage = "resume by a picker, or by an id's `[PREFIX]`"
 	set.BoolVarP(&screen.prompt, "prompt", "p", false, "open in prompt mode")
 	set.StringVarP(&screen.notebook, "load", "l", "", "start from the notebook at `PATH`, running it")
 	set.BoolVar(&screen.noRun, "no-run", false, "with -l, run no cell")

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"workbench/app/config"
+	"workbench/app/debuglog"
 	"workbench/app/internal/models"
 	"workbench/app/internal/tools/mcp"
 	"workbench/kernel/sys/sandbox"
@@ -87,7 +88,7 @@ func (d *Doctor) Diagnose(ctx context.Context) []Finding {
 		running.Go(func() { found[i] = check(ctx) })
 	}
 	running.Wait()
-	return slices.Concat(settings, []Finding{diagnoseStorage()}, slices.Concat(found...), []Finding{diagnoseSandbox()})
+	return slices.Concat(settings, []Finding{diagnoseStorage()}, slices.Concat(found...), []Finding{diagnoseSandbox(), diagnoseDebugLog()})
 }
 
 // diagnoseSettings reads what the session said as it opened.
@@ -218,6 +219,14 @@ func (d *Doctor) diagnoseMCP(ctx context.Context) []Finding {
 		return []Finding{{Healthy, "mcp", "no servers", ""}}
 	}
 	return found
+}
+
+func diagnoseDebugLog() Finding {
+	detail := debuglog.Path()
+	if _, err := os.Stat(detail); err != nil {
+		detail = "--debug writes it to " + detail
+	}
+	return Finding{Healthy, "debug log", detail, ""}
 }
 
 func diagnoseSandbox() Finding {

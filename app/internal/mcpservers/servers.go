@@ -4,6 +4,7 @@ package mcpservers
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -122,6 +123,7 @@ func (s *Servers) FollowSettings() {
 }
 
 func (s *Servers) changed(status mcp.Status) {
+	slog.Debug("MCP server changed", "server", status.Name, "state", status.State, "transport", status.Transport, "tools", len(status.Tools))
 	if s.closed.Load() {
 		return
 	}

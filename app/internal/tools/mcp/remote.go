@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
@@ -75,7 +76,13 @@ func (c courier) send(request *http.Request) (*http.Response, error) {
 	for name, value := range c.server.Headers {
 		request.Header.Set(name, value)
 	}
-	return http.DefaultTransport.RoundTrip(request)
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		slog.Debug("MCP request got no answer", "server", c.server.Name, "method", request.Method)
+		return nil, err
+	}
+	slog.Debug("MCP request", "server", c.server.Name, "method", request.Method, "status", response.StatusCode)
+	return response, nil
 }
 
 // refresh renews a token that the server refuses before its time.

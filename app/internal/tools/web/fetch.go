@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -96,10 +97,12 @@ func send(client *http.Client, request *http.Request) (*reply, error) {
 	request.Header.Set("User-Agent", userAgent)
 	response, err := client.Do(request)
 	if err != nil {
+		slog.Debug("web request got no answer", "method", request.Method)
 		return nil, err
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxBody+1))
+	slog.Debug("web request", "method", request.Method, "status", response.StatusCode, "bytes", len(body))
 	contentType := strings.ToLower(cmp.Or(response.Header.Get("Content-Type"), http.DetectContentType(body)))
 	return &reply{response.StatusCode, response.Request.URL, contentType, body[:min(len(body), maxBody)], len(body) > maxBody}, err
 }
