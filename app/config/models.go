@@ -13,10 +13,13 @@ type Models struct {
 
 // Provider is a [providers.NAME] section.
 type Provider struct {
-	API           string `toml:"api" choices:"chat,responses,anthropic,gemini,ollama" help:"The protocol that the server speaks"`
-	BaseURL       string `toml:"base_url" help:"The server's address"`
-	APIKeyEnv     string `toml:"api_key_env" help:"The variable that holds the key"`
-	ContextWindow int    `toml:"context_window" help:"The window in tokens, where the model's is unknown or wrong"`
-	TokenFile     string `toml:"token_file" help:"A file of Google OAuth credentials, used by the gemini API in place of a key"`
-	Program       string `toml:"program" help:"The program that codex or claude_code runs, where it is not on PATH"`
+	API           string            `toml:"api" choices:"chat,responses,anthropic,gemini,ollama" help:"The protocol that the server speaks"`
+	BaseURL       string            `toml:"base_url" help:"The server's address"`
+	APIKeyEnv     string            `toml:"api_key_env" help:"The variable that holds the key"`
+	KeyCommand    string            `toml:"key_command" help:"A command that prints the key, in place of a variable"`
+	Headers       map[string]string `toml:"headers" secret:"true" help:"A header for each request; ${VARIABLE} takes one of yours"`
+	Body          map[string]any    `toml:"body" help:"A field for the body of each request"`
+	ContextWindow int               `toml:"context_window" help:"The window in tokens, where the model's is unknown or wrong"`
+	TokenFile     string            `toml:"token_file" help:"A file of Google OAuth credentials, used by the gemini API in place of a key"`
+	Program       string            `toml:"program" help:"The program that codex or claude_code runs, where it is not on PATH"`
 }

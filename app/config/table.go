@@ -82,6 +82,9 @@ func locate(k key) (setting, key, bool) {
 		if len(s.key) >= len(k) && slices.EqualFunc(s.key[:len(k)], k, matches) {
 			return s, s.fill(k)[:len(k)], true
 		}
+		if s.isFreeForm() && len(k) > len(s.key) && slices.EqualFunc(s.key, k[:len(s.key)], matches) {
+			return s, slices.Concat(s.fill(k), k[len(s.key):]), true
+		}
 	}
 	return setting{}, k, false
 }
@@ -171,6 +174,13 @@ func assign(section reflect.Value, k key, value reflect.Value) {
 	switch {
 	case len(k) == 0:
 		section.Set(value)
+	case section.Kind() == reflect.Interface:
+		table := map[string]any{}
+		if old, isTable := section.Interface().(map[string]any); isTable {
+			maps.Copy(table, old)
+		}
+		assign(reflect.ValueOf(table), k, value)
+		section.Set(reflect.ValueOf(table))
 	case section.Kind() == reflect.Map:
 		if section.IsNil() {
 			section.Set(reflect.MakeMap(section.Type()))
@@ -195,6 +205,8 @@ func assign(section reflect.Value, k key, value reflect.Value) {
 // walk visits every value, in the order of the table.
 func walk(at key, value reflect.Value, visit func(key, reflect.Value)) {
 	switch value.Kind() {
+	case reflect.Interface:
+		walk(at, value.Elem(), visit)
 	case reflect.Map:
 		named := map[string]reflect.Value{}
 		for name, section := range value.Seq2() {

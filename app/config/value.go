@@ -29,6 +29,9 @@ func (s setting) words(tag string) []string {
 
 func (s setting) isDuration() bool { return s.kind == reflect.TypeFor[time.Duration]() }
 
+// isFreeForm reports whether the setting takes any value, with tables to any depth.
+func (s setting) isFreeForm() bool { return s.kind.Kind() == reflect.Interface }
+
 func (s setting) isSecret() bool { return s.tags.Get("secret") != "" }
 
 // takes describes the values that the setting may have.
@@ -43,6 +46,8 @@ func (s setting) takes() string {
 		return setting{s.key, s.kind.Elem(), s.tags}.takes()
 	case len(choices) > 1:
 		return strings.Join(choices[:len(choices)-1], ", ") + " or " + choices[len(choices)-1]
+	case s.isFreeForm():
+		return "any value"
 	case s.isDuration():
 		return `a duration such as "30s" or "2m"`
 	case kind == reflect.Slice:
@@ -59,11 +64,11 @@ func (s setting) takes() string {
 func (s setting) parse(text string) (reflect.Value, error) {
 	text = strings.TrimSpace(text)
 	var raw any = text
-	if strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") || s.kind.Kind() == reflect.Slice && strings.HasPrefix(text, "[") {
+	if s.isFreeForm() || strings.HasPrefix(text, `"`) || strings.HasPrefix(text, "'") || s.kind.Kind() == reflect.Slice && strings.HasPrefix(text, "[") {
 		var line map[string]any
 		if _, err := toml.Decode("v = "+text, &line); err == nil && len(line) == 1 {
 			raw = line["v"]
-		} else if text[0] == '[' {
+		} else if strings.HasPrefix(text, "[") {
 			return reflect.Value{}, s.refuse(text)
 		}
 	} else if s.kind.Kind() == reflect.Slice {
@@ -87,6 +92,8 @@ func (s setting) convert(raw any) (reflect.Value, error) {
 	}
 	var ok bool
 	switch kind := s.kind.Kind(); {
+	case s.isFreeForm():
+		return reflect.ValueOf(raw), nil
 	case kind == reflect.Pointer:
 		if text == "" {
 			return value, nil

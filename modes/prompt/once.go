@@ -55,7 +55,11 @@ func (m *Mode) once(ctx context.Context, model llm.Model, system, text string, m
 	for retries := m.newRetries(); ; {
 		var reply strings.Builder
 		response, err := model.Provider.Stream(ctx, request, func(e llm.Event) {
-			if e.Delta && e.Kind == llm.Text {
+			switch {
+			case e.Kind != llm.Text:
+			case e.Retracts:
+				reply.Reset()
+			case e.Delta:
 				reply.WriteString(e.Text)
 			}
 		})
@@ -69,7 +73,7 @@ func (m *Mode) once(ctx context.Context, model llm.Model, system, text string, m
 		case err != nil:
 			return "", cmp.Or(context.Cause(ctx), err)
 		case response.Stop == llm.Refused:
-			return "", fmt.Errorf("the provider stopped the reply (%s)", response.Reason)
+			return "", refusal(response)
 		case response.Stop == llm.Truncated:
 			return "", errCutOff
 		}

@@ -78,6 +78,10 @@ func (t *turn) stream(ctx context.Context, model llm.Model, request window.Reque
 	var err error
 	reply.Response, err = model.Provider.Stream(ctx, request.Request, reply.record)
 	reply.endPart(stateAfter(ctx, err))
+	if err == nil && reply.Stop == llm.Refused {
+		reply.withdraw() // else the provider would refuse each later request too
+		err = refusal(reply.Response)
+	}
 	if err != nil {
 		t.skip(reply.calls, "the reply was cut off")
 	}

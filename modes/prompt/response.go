@@ -25,13 +25,18 @@ func (r *response) record(e llm.Event) {
 		r.out.Log.Append(r.open, e.Text)
 		return
 	}
+	if e.Retracts {
+		r.retract()
+		return
+	}
 	if e.Kind != r.kind {
 		r.endPart(transcript.Done)
 		r.kind = e.Kind
 	}
 	switch {
 	case e.Delta:
-		if r.lead += e.Text; strings.TrimSpace(e.Text) != "" {
+		r.lead += e.Text
+		if strings.TrimSpace(e.Text) != "" {
 			r.open = r.add(r.lead, r.stamp)
 		}
 		return
@@ -55,11 +60,31 @@ func (r *response) add(text string, meta transcript.Meta) transcript.ID {
 	return id
 }
 
+// retract takes back the part that is streaming.
+func (r *response) retract() {
+	if r.open != 0 {
+		r.out.Log.Remove(r.open)
+		r.blocks = r.blocks[:len(r.blocks)-1]
+	}
+	r.open = 0
+	r.lead = ""
+}
+
 func (r *response) endPart(state transcript.State) {
 	if r.open != 0 {
 		r.out.Log.Finish(r.open, transcript.Outcome{State: state})
 	}
 	r.open, r.lead = 0, ""
+}
+
+// refusal is the error for a response that the provider stopped.
+func refusal(response llm.Response) *llm.Error {
+	why := response.Reason
+	if response.Detail != "" {
+		why += ": " + strings.TrimRight(transcript.Headline(response.Detail), ".")
+	}
+	cause := "the provider stopped the reply (" + why + ")"
+	return &llm.Error{Fault: llm.Rejected, Cause: cause, Message: cause + ": reword the prompt, or choose another model with /model"}
 }
 
 // withdraw hides a broken response from the request that replaces it. The user can still read it.

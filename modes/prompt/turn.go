@@ -93,9 +93,6 @@ func (t *turn) mustGoOn(ctx context.Context, again bool) (bool, error) {
 
 func (t *turn) endedEarly(reply *response) error {
 	t.skip(reply.calls, "the reply was cut off")
-	if reply.Stop == llm.Refused {
-		return fmt.Errorf("the provider stopped the reply (%s): reword the prompt, or choose another model with /model", reply.Reason)
-	}
 	const cut = "The reply reached the output limit: ask the model to go on, or raise the setting max_tokens."
 	if len(reply.calls) > 0 || !window.Answered(t.out.Log.Snapshot().Group(t.head.ID)) {
 		return errors.New(cut)

@@ -150,6 +150,7 @@ func (m *Models) Keys() []string {
 		keys = append(keys, credential.Key)
 	}
 	keys = append(keys, m.Providers().KeysInVariables()...)
+	keys = append(keys, m.registry.FetchedKeys()...)
 	slices.Sort(keys)
 	return slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return key == "" })
 }

@@ -33,17 +33,26 @@ func (w *wizard) chooseProvider(ctx context.Context) error {
 	for _, finding := range findings {
 		question.Items = append(question.Items, modes.Item{Label: finding.Name, Detail: finding.Note})
 	}
-	question.Items = append(question.Items, modes.Item{Label: "another server", Detail: "llama.cpp, vLLM or any that is compatible"})
+	// It stands before the long list of vendors, where it is seen.
+	other := slices.IndexFunc(findings, func(f registry.Finding) bool { return f.Builtin.Compatible && !f.Present })
+	if other < 0 {
+		other = len(findings)
+	}
+	question.Items = slices.Insert(question.Items, other, modes.Item{Label: "another server", Detail: "llama.cpp, vLLM or any that is compatible"})
 	answer, err := w.host.Ask(ctx, question)
 	if err != nil {
 		return err
 	}
 	*w = wizard{host: w.host, models: w.models}
-	if answer.Index == len(findings) {
+	if answer.Index == other {
 		return w.addProvider(ctx)
 	}
+	if answer.Index > other {
+		answer.Index--
+	}
 	finding := findings[answer.Index]
-	if w.provider = finding.Provider; w.provider.Program == "" && (w.provider.BaseURL == "" || w.provider.Builtin.Local && !finding.Present) {
+	w.provider = finding.Provider
+	if w.provider.Program == "" && (w.provider.BaseURL == "" || w.provider.Builtin.Local && !finding.Present) {
 		err = w.askAddress(ctx)
 	}
 	if err == nil && w.provider.LacksKey() {

@@ -47,7 +47,11 @@ func (s *stream) anthropic() {
 		begin(object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": object{}}, "input_json_delta", "partial_json", call.Args)
 		end()
 	}
-	s.send(object{"type": "message_delta", "delta": object{"stop_reason": s.ending("end_turn", "tool_use", "max_tokens")}, "usage": object{"output_tokens": s.Output}})
+	ending := object{"stop_reason": s.ending("end_turn", "tool_use", "max_tokens")}
+	if s.Refusal != "" {
+		ending = object{"stop_reason": "refusal", "stop_details": object{"type": "refusal", "category": "cyber", "explanation": s.Refusal}}
+	}
+	s.send(object{"type": "message_delta", "delta": ending, "usage": object{"output_tokens": s.Output}})
 	s.send(object{"type": "message_stop"})
 }
 
@@ -80,6 +84,8 @@ func (c *checker) anthropic() {
 	c.streamsFromModel()
 	c.require(len(c.body.Raw) <= 32<<20, "the request is over 32 MB")
 	c.require(strings.Count(c.body.Raw, `"cache_control":`) <= 4, "more than four cache marks")
+	version := c.request.Header.Get("Anthropic-Version")
+	c.require(version < "2026-10-21" || !c.body.Get("temperature").Exists(), "temperature: Extra inputs are not permitted")
 	limit := c.body.Get("max_tokens").Int()
 	c.require(limit > 0, "max_tokens is missing")
 	if thinking := c.body.Get("thinking.type").Str; thinking == "enabled" || thinking == "adaptive" {

@@ -57,6 +57,7 @@ func (c *checker) chat() {
 			calls := message.Get("tool_calls").Array()
 			c.require(previous == "user" || previous == "tool", "an assistant message answers nothing")
 			c.require(len(calls) > 0 || message.Get("content").String() != "", "an assistant message is empty")
+			c.chatReasoning(message)
 			for _, call := range calls {
 				id := call.Get("id").Str
 				c.require(len(id) <= 40 && (!mistral || len(id) == 9 && !strings.ContainsAny(id, "_-")), "call id %q has the wrong form", id)
@@ -73,6 +74,17 @@ func (c *checker) chat() {
 	}
 	c.settled()
 	c.require(previous == "user" || previous == "tool", "the last message is the %s's", previous)
+}
+
+func (c *checker) chatReasoning(message gjson.Result) {
+	model := strings.ToLower(c.body.Get("model").Str)
+	reasons := message.Get("reasoning_content").Exists() || message.Get("reasoning_details").Exists()
+	if strings.Contains(model, "deepseek") && c.body.Get("tools").Exists() {
+		c.require(reasons, "DeepSeek needs reasoning_content in every assistant message")
+	}
+	if strings.Contains(model, "kimi") && message.Get("tool_calls").Exists() {
+		c.require(reasons, "Kimi needs reasoning_content beside calls")
+	}
 }
 
 func (c *checker) chatContent(content gjson.Result) {

@@ -14,6 +14,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // The APIs, named as the setting names them.
@@ -37,6 +39,8 @@ type Reply struct {
 	Calls          []Call
 	// Truncated ends the reply as the output limit does.
 	Truncated bool
+	// Refusal ends the reply as Anthropic's filter does, with this explanation.
+	Refusal string
 	// Input and Output are the token counts, estimated where zero. Cached is a part of Input.
 	Input, Output, Cached int
 
@@ -76,6 +80,7 @@ type Server struct {
 	script   []Reply
 	respond  func(Request) Reply
 	models   []Model
+	refuses  map[string]string // messages, by the path of a field
 	requests []Request
 	lookups  []Request
 	arrived  chan struct{} // closed and replaced at each request
@@ -83,7 +88,7 @@ type Server struct {
 
 // Start runs a server on loopback until the test ends.
 func Start(t testing.TB) *Server {
-	s := &Server{t: t, closing: make(chan struct{}), arrived: make(chan struct{}), models: []Model{{Name: "scripted"}}}
+	s := &Server{t: t, closing: make(chan struct{}), arrived: make(chan struct{}), models: []Model{{Name: "scripted"}}, refuses: map[string]string{}}
 	server := httptest.NewServer(s)
 	s.URL = server.URL
 	t.Cleanup(func() {
@@ -105,6 +110,25 @@ func (s *Server) Respond(respond func(Request) Reply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.respond = respond
+}
+
+// RefuseField makes the server answer 400 with a message to each request that has the field, as a
+// server does that lacks it or that the account may not use it on. The path is gjson's.
+func (s *Server) RefuseField(path, message string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refuses[path] = message
+}
+
+func (s *Server) objection(request Request) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, path := range slices.Sorted(maps.Keys(s.refuses)) {
+		if gjson.Get(request.Body, path).Exists() {
+			return s.refuses[path]
+		}
+	}
+	return ""
 }
 
 // Requests returns the requests for replies so far, oldest first.
@@ -144,7 +168,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	fault := request.Check()
-	reply, number := s.next(request, fault == nil)
+	objection := s.objection(request)
+	reply, number := s.next(request, fault == nil && objection == "")
+	if objection != "" {
+		reply = Reply{Status: http.StatusBadRequest, Error: objection}
+	}
 	if fault != nil {
 		s.t.Errorf("the %s API would reject request %d: %v\n%.4000s", request.API, number, fault, body)
 		reply = Reply{Status: http.StatusBadRequest, Error: fault.Error()}

@@ -29,7 +29,8 @@ func (f Facts) Without(feature Feature) Facts {
 }
 
 // Lenient is a Provider that leaves out what a model lacks. Most servers tell that only by refusing
-// a request, which it then sends again without the feature.
+// a request, which it then sends again without the feature. It also finds the thinking and the calls
+// that a model wrote as text.
 type Lenient struct {
 	Provider
 	// Learn is told of each feature that had to go, once the request has passed without it.
@@ -41,10 +42,13 @@ func (l Lenient) Stream(ctx context.Context, req Request, emit func(Event)) (Res
 	var dropped []Feature
 	for {
 		began := false
-		response, err := l.Provider.Stream(ctx, req.reduced(slices.Contains(dropped, Replays)), func(event Event) {
+		sent := req.reduced(slices.Contains(dropped, Replays))
+		text := newInline(sent, emit)
+		response, err := l.Provider.Stream(ctx, sent, func(event Event) {
 			began = true
-			emit(event)
+			text.take(event)
 		})
+		text.finish(err == nil && response.Stop == Finished)
 		var failure *Error
 		if !began && errors.As(err, &failure) && failure.Unwanted != "" && !slices.Contains(dropped, failure.Unwanted) {
 			dropped = append(dropped, failure.Unwanted)

@@ -149,6 +149,8 @@ type Part struct {
 type Event struct {
 	Part
 	Delta bool
+	// Retracts takes back the part of this Kind that is streaming, whose text then comes again as another kind.
+	Retracts bool
 }
 
 // Stop is why a response ended.
@@ -166,5 +168,7 @@ type Response struct {
 	Stop Stop
 	// Reason is the API's own word for Stop.
 	Reason string
+	// Detail is the provider's explanation of a refusal, if it gave one.
+	Detail string
 	Usage  transcript.Usage
 }

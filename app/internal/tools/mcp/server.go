@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"workbench/kernel/sys/variables"
 )
 
 // The transports.
@@ -103,29 +105,16 @@ func under(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// expand leaves a bare $NAME alone, for the sake of arguments that are shell source.
 func expand(text, dir string) (string, error) {
 	if strings.HasPrefix(text, "~/") {
 		text = "${HOME}" + text[1:]
 	}
-	var filled strings.Builder
-	for {
-		before, rest, _ := strings.Cut(text, "${")
-		reference, after, closed := strings.Cut(rest, "}")
-		if !closed {
-			return filled.String() + text, nil
-		}
-		name, otherwise, hasDefault := strings.Cut(strings.TrimPrefix(reference, "env:"), ":-")
-		value, set := os.LookupEnv(name)
+	return variables.Expand(text, func(name string) (string, bool) {
 		if name == "workspaceFolder" {
-			value, set = dir, true
+			return dir, true
 		}
-		if !set && !hasDefault {
-			return "", fmt.Errorf("the variable %s is not set", name)
-		}
-		filled.WriteString(before + cmp.Or(value, otherwise))
-		text = after
-	}
+		return os.LookupEnv(name)
+	})
 }
 
 // namedFolders are the folders that the arguments end with. A server such as server-filesystem swaps

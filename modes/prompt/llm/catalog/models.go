@@ -20,10 +20,15 @@ const UsualWindow = 32768
 var vendors = sync.OnceValue(func() map[string][]llm.Facts {
 	vendors := map[string][]llm.Facts{}
 	for _, vendor := range embedded.GetAll() {
-		if _, builtin := Builtin(string(vendor.ID)); builtin {
-			for _, model := range vendor.Models {
-				vendors[string(vendor.ID)] = append(vendors[string(vendor.ID)], factsOf(model))
-			}
+		provider, builtin := Builtin(string(vendor.ID))
+		if !builtin {
+			continue
+		}
+		for _, model := range vendor.Models {
+			facts := factsOf(model)
+			// Many of these think, but take no word on how hard.
+			facts.Thinks = facts.Thinks && (!provider.Compatible || len(facts.Efforts) > 0)
+			vendors[provider.Name] = append(vendors[provider.Name], facts)
 		}
 	}
 	return vendors
@@ -31,7 +36,8 @@ var vendors = sync.OnceValue(func() map[string][]llm.Facts {
 
 // Models lists the models that the catalog has for a built-in provider.
 func Models(provider string) []llm.Facts {
-	if !slices.Contains([]string{"anthropic", "openai", "gemini", "azure", "openrouter"}, provider) {
+	builtin, _ := Builtin(provider)
+	if !builtin.Compatible && !slices.Contains([]string{"anthropic", "openai", "gemini", "azure", "openrouter"}, provider) {
 		return nil
 	}
 	return vendors()[provider]
@@ -88,13 +94,20 @@ func Guess(api, name string) llm.Facts {
 		if gpt >= 5.4 {
 			facts.Efforts = []string{"low", "medium", "high", "xhigh"}
 		}
-	case len(name) > 1 && name[0] == 'o' && '1' <= name[1] && name[1] <= '9':
+	case isOSeries(name):
 		facts.Window, facts.Thinks = 200_000, true
 	case gemini >= 2.5:
 		facts.Window, facts.Thinks = 1_048_576, true
 	}
 	return facts
 }
+
+func isOSeries(name string) bool {
+	return len(name) > 1 && name[0] == 'o' && '1' <= name[1] && name[1] <= '9'
+}
+
+// IsOpenAIReasoner reports whether a name is that of one of OpenAI's reasoning models.
+func IsOpenAIReasoner(name string) bool { return Version("gpt", name) >= 5 || isOSeries(name) }
 
 // Merge fills in what the first facts lack from the later ones.
 func Merge(facts llm.Facts, others ...llm.Facts) llm.Facts {

@@ -1,6 +1,8 @@
 // Package catalog holds what is known of providers and models without asking them.
 package catalog
 
+import "sync"
+
 // Provider is a provider that needs no settings.
 type Provider struct {
 	Name, Title, API, BaseURL string
@@ -16,10 +18,15 @@ type Provider struct {
 	Default string
 	// Local is a server that the user runs.
 	Local bool
+	// Compatible is one of the many vendors that copy another's API.
+	Compatible bool
 }
 
 // Providers lists the built-in providers, in the order that they are offered.
-func Providers() []Provider {
+// Callers must not change the list.
+var Providers = sync.OnceValue(func() []Provider { return append(mainProviders(), compatibleVendors()...) })
+
+func mainProviders() []Provider {
 	return []Provider{
 		{
 			Name: "anthropic", Title: "Anthropic", API: "anthropic", BaseURL: "https://api.anthropic.com", Default: "claude-sonnet-5-5",

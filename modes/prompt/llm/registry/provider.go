@@ -15,6 +15,7 @@ import (
 	"strings"
 	"unicode"
 
+	"workbench/kernel/sys/variables"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/llm/catalog"
 )
@@ -22,6 +23,9 @@ import (
 // Section is what the settings say of one provider.
 type Section struct {
 	API, BaseURL, APIKeyEnv string
+	KeyCommand              string
+	Headers                 map[string]string
+	Body                    map[string]any
 	ContextWindow           int
 	TokenFile, Program      string
 }
@@ -29,8 +33,11 @@ type Section struct {
 // Credential is a stored key, and the address that it was given for, if any.
 type Credential struct{ Key, Address string }
 
-// keysFile is the KeySource of a key from the user's file of keys.
-const keysFile = "credentials.toml"
+// The KeySource of a key from the user's file of keys, and of one that a command prints.
+const (
+	keysFile         = "credentials.toml"
+	keyCommandSource = "key_command"
+)
 
 // Sources is all that providers are made from, besides the environment.
 type Sources struct {
@@ -44,8 +51,8 @@ type Provider struct {
 	llm.Endpoint
 	Builtin catalog.Provider
 	Section Section
-	// keyFault is why a key that was found may not be used.
-	keyFault error
+	// keyFault is why a key that was found may not be used, and headerFault why a header cannot be filled in.
+	keyFault, headerFault error
 }
 
 // Names lists the providers: the user's own, then the built-in ones.
@@ -77,7 +84,11 @@ func (s Sources) Provider(name string) Provider { return s.Draft(name, s.Section
 func (s Sources) Draft(name string, section Section) Provider {
 	p := Provider{Section: section}
 	p.Builtin, _ = catalog.Builtin(name)
-	p.Endpoint = llm.Endpoint{Name: name, API: cmp.Or(section.API, p.Builtin.API), BaseURL: p.address()}
+	p.Endpoint = llm.Endpoint{Name: name, API: cmp.Or(section.API, p.Builtin.API), BaseURL: p.address(), Fields: section.Body}
+	if p.Builtin.Compatible && section.BaseURL != "" {
+		p.API = cmp.Or(section.API, "chat")
+	}
+	p.fillHeaders()
 	switch {
 	case p.API == p.Builtin.API && p.Builtin.Program != "":
 		p.Program = cmp.Or(section.Program, p.Builtin.Program)
@@ -89,6 +100,20 @@ func (s Sources) Draft(name string, section Section) Provider {
 	}
 	return p
 }
+
+func (p *Provider) fillHeaders() {
+	p.Headers = map[string]string{}
+	for name, template := range p.Section.Headers {
+		value, err := variables.Expand(template, os.LookupEnv)
+		if err != nil {
+			p.headerFault = fmt.Errorf("providers.%s.headers.%s: %w", p.Name, name, err)
+		}
+		p.Headers[name] = value
+	}
+}
+
+// identity tells apart providers that are reached in different ways.
+func (p Provider) identity() string { return fmt.Sprint(p.Endpoint, p.Section.KeyCommand) }
 
 func (p Provider) address() string {
 	address := strings.TrimSpace(p.Section.BaseURL)
@@ -126,15 +151,26 @@ func (p Provider) KeyVariables() []string {
 	return p.Builtin.KeyVariables
 }
 
-// KeysInVariables are the values of every provider's key variables.
+// KeysInVariables are the values of every provider's key variables, and of the headers that hold a key.
 func (s Sources) KeysInVariables() (keys []string) {
 	for _, name := range s.Names() {
 		builtin, _ := catalog.Builtin(name)
 		for _, variable := range append(builtin.KeyVariables, s.Sections[name].APIKeyEnv) {
 			keys = append(keys, strings.TrimSpace(os.Getenv(variable)))
 		}
+		for header, template := range s.Sections[name].Headers {
+			if namesKey(header) {
+				value, _ := variables.Expand(template, os.LookupEnv) // without its variable it holds no key
+				keys = append(keys, value[strings.LastIndexByte(value, ' ')+1:])
+			}
+		}
 	}
 	return keys
+}
+
+func namesKey(header string) bool {
+	header = strings.ToLower(header)
+	return slices.ContainsFunc([]string{"auth", "key", "token", "secret"}, func(word string) bool { return strings.Contains(header, word) })
 }
 
 // findKey prefers a stored key, so that /key always has its effect.
@@ -149,6 +185,11 @@ func (p *Provider) findKey(stored Credential, err error) {
 	case stored.Key != "":
 		p.keyFault = fmt.Errorf("the stored key of %s is for %s, so it was not sent to %s: give or remove it with /key %[1]s", p.Name, stored.Address, p.Origin())
 	}
+	if p.Section.KeyCommand != "" {
+		p.KeySource = keyCommandSource
+		p.keyFault = nil
+		return
+	}
 	for _, variable := range p.KeyVariables() {
 		key := strings.TrimSpace(os.Getenv(variable))
 		if key == "" {
@@ -161,14 +202,17 @@ func (p *Provider) findKey(stored Credential, err error) {
 				variable, diverted, p.Builtin.DivertVariable, p.Origin(), p.Name)
 			return
 		}
-		p.Key, p.KeySource, p.keyFault = key, "$"+variable, nil
+		*p = p.WithKey(key)
+		p.KeySource = "$" + variable
 		return
 	}
 }
 
 // WithKey returns the provider with a key that the user has just typed.
 func (p Provider) WithKey(key string) Provider {
-	p.Key, p.KeySource, p.keyFault = key, "", nil
+	p.Key = key
+	p.KeySource = ""
+	p.keyFault = nil
 	return p
 }
 
@@ -187,8 +231,8 @@ func (p Provider) Ready() error {
 		}
 	case p.BaseURL == "":
 		return fmt.Errorf("%s has no address: set providers.%[1]s.base_url, or run `workbench setup`", p.Name)
-	case p.keyFault != nil:
-		return p.keyFault
+	case p.keyFault != nil, p.headerFault != nil:
+		return cmp.Or(p.keyFault, p.headerFault)
 	case p.LacksKey() && strings.Contains(p.Section.APIKeyEnv, "-"):
 		return fmt.Errorf("providers.%s.api_key_env must be the name of a variable, not a key: give the key with /key %[1]s", p.Name)
 	case p.LacksKey():
@@ -208,6 +252,11 @@ func CheckKey(key string) error {
 	return nil
 }
 
+func (s Sources) isUnusedVendor(name string) bool {
+	provider := s.Provider(name)
+	return provider.Builtin.Compatible && provider.LacksKey()
+}
+
 // Qualify turns a bare name or "PROVIDER/" into PROVIDER/MODEL, given the current model. The model
 // stays empty where only the provider's server can tell its default.
 func (s Sources) Qualify(id, current string) (string, error) {
@@ -218,6 +267,8 @@ func (s Sources) Qualify(id, current string) (string, error) {
 	switch {
 	case id == "":
 		return "", nil
+	case unknown == nil && name != "" && strings.Contains(currentName, "/") && s.isUnusedVendor(provider):
+		return currentProvider + "/" + id, nil // a gateway's name for that vendor's model
 	case unknown == nil && name != "":
 		return provider + "/" + name, nil
 	case unknown == nil && (hasSlash || current == ""):

@@ -28,8 +28,10 @@ type Registry struct {
 	// Lacks is told when a model turns out not to take a feature.
 	Lacks func(id string, feature llm.Feature)
 
+	keys keyCommands
+
 	mu      sync.Mutex
-	servers map[llm.Endpoint]*server
+	servers map[string]*server // by their providers' identity
 }
 
 // server is one endpoint, and what it has told. Registry.mu guards all but its Provider.
@@ -50,17 +52,23 @@ func (r *Registry) server(p Provider) (*server, error) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.servers[p.Endpoint] == nil {
-		provider, err := r.Connect(p.Endpoint)
+	if r.servers[p.identity()] == nil {
+		endpoint := p.Endpoint
+		if p.KeySource == keyCommandSource {
+			endpoint.FetchKey = func(ctx context.Context, rejected string) (string, error) {
+				return r.keys.key(ctx, p.Section.KeyCommand, rejected)
+			}
+		}
+		provider, err := r.Connect(endpoint)
 		if err != nil {
 			return nil, err
 		}
 		if r.servers == nil {
-			r.servers = map[llm.Endpoint]*server{}
+			r.servers = map[string]*server{}
 		}
-		r.servers[p.Endpoint] = &server{Provider: provider, told: map[string]llm.Facts{}, lacking: map[string][]llm.Feature{}}
+		r.servers[p.identity()] = &server{Provider: provider, told: map[string]llm.Facts{}, lacking: map[string][]llm.Feature{}}
 	}
-	return r.servers[p.Endpoint], nil
+	return r.servers[p.identity()], nil
 }
 
 // Check returns what stands in the way of a request to a provider. It sends nothing.
@@ -172,7 +180,7 @@ func (r *Registry) facts(p Provider, name string) llm.Facts {
 	var told llm.Facts
 	var lacking []llm.Feature
 	r.mu.Lock()
-	if to := r.servers[p.Endpoint]; to != nil {
+	if to := r.servers[p.identity()]; to != nil {
 		name = cmp.Or(name, to.first)
 		told, lacking = to.told[name], to.lacking[name]
 		if len(to.told) == 1 && told.Name == "" { // a server of one model answers to any name
@@ -207,6 +215,9 @@ func (r *Registry) Describe(p Provider, name string) string {
 		window, _ = Summary(llm.Facts{Window: catalog.UsualWindow})
 		window += " assumed"
 	}
+	if price == "" && p.Section.BaseURL == "" && len(p.Builtin.KeyVariables) > 0 {
+		price = "no price known"
+	}
 	return fmt.Sprintf("%s/%s (%s)", p.Name, name, strings.TrimSuffix(window+"; "+price, "; "))
 }
 
@@ -228,7 +239,7 @@ func (r *Registry) Names(p Provider) (names []string) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if to := r.servers[p.Endpoint]; to != nil {
+	if to := r.servers[p.identity()]; to != nil {
 		names = slices.AppendSeq(names, maps.Keys(to.told))
 	}
 	slices.Sort(names)

@@ -86,8 +86,8 @@ func TestFacts(t *testing.T) {
 	s, r := sources(t, map[string]Section{"local": {ContextWindow: 9000}}, nil, nil), &Registry{}
 	assert.Equal(t, llm.Price{Input: 1, Output: 5, CacheRead: 0.1, CacheWrite: 1.25}, r.Facts(s.Provider("anthropic"), "claude-haiku-4-5").Price)
 	assert.Equal(t, llm.Price{Input: 0.75, Output: 3.75, CacheRead: 0.075, CacheWrite: 0.75}, r.Facts(s.Provider("gemini"), "gemini-3.7-flash").Price)
-	assert.Equal(t, "openai/gpt-9-new (272k tokens)", r.Describe(s.Provider("openai"), "gpt-9-new"))
-	assert.Equal(t, "mistral/new (32k tokens assumed)", r.Describe(s.Provider("mistral"), "new"))
+	assert.Equal(t, "openai/gpt-9-new (272k tokens; no price known)", r.Describe(s.Provider("openai"), "gpt-9-new"))
+	assert.Equal(t, "mistral/new (32k tokens assumed; no price known)", r.Describe(s.Provider("mistral"), "new"))
 	assert.Equal(t, llm.Facts{Name: "gpt-oss-20b", Window: 9000}, r.Facts(s.Provider("local"), "gpt-oss-20b"))
 	for name, version := range map[string]float64{
 		"claude-3-7-sonnet-20250219": 3.7, "claude-sonnet-4-20250514": 4, "anthropic/claude-opus-4.6": 4.6, "claude-fable-5-1": 5.1, "qwen3": 0,

@@ -25,6 +25,9 @@ const (
 	leastBudget  = 1024
 )
 
+// versionWithTemperature is the API's last version that has the field. The SDK's own is later.
+const versionWithTemperature = "2023-06-01"
+
 type provider struct{ *wire.Server }
 
 // New speaks the Messages API.
@@ -46,8 +49,13 @@ func (p provider) options(raw **http.Response) []option.RequestOption {
 
 func (p provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Event)) (llm.Response, error) {
 	var raw *http.Response
-	service := sdk.NewMessageService(p.options(&raw)...)
-	if err := service.NewStreaming(ctx, params(req)).Err(); err != nil {
+	options := p.options(&raw)
+	request := params(req)
+	if _, sampled := request.ExtraFields()["temperature"]; sampled {
+		options = append(options, option.WithHeader("anthropic-version", versionWithTemperature))
+	}
+	service := sdk.NewMessageService(options...)
+	if err := service.NewStreaming(ctx, request).Err(); err != nil {
 		return llm.Response{}, p.Failure(ctx, err)
 	}
 	reply := &Reply{Reply: wire.Reply{Emit: emit}}
@@ -60,7 +68,7 @@ func (p provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Eve
 	return reply.Response, err
 }
 
-func (p provider) Body(req llm.Request) any { return wire.Streamed(params(req)) }
+func (p provider) Body(req llm.Request) any { return p.Streamed(params(req)) }
 
 func (p provider) Models(ctx context.Context) ([]llm.Facts, error) {
 	service := sdk.NewModelService(p.options(new(*http.Response))...)

@@ -48,9 +48,11 @@ func (r *Reply) Event(event gjson.Result) (report gjson.Result) {
 		r.count(event.Get("usage"))
 		if reason := event.Get("delta.stop_reason").Str; reason != "" {
 			r.Stopped(reason)
+			r.Detail = cmp.Or(event.Get("delta.stop_details.explanation").Str, event.Get("delta.stop_details.category").Str)
 		}
 	case "message_stop":
-		if r.Over = true; r.Stop == "" {
+		r.Over = true
+		if r.Stop == "" {
 			r.Stopped("end_turn")
 		}
 	default:

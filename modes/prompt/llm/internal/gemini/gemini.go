@@ -41,7 +41,7 @@ func (p provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Eve
 		return llm.Response{}, err
 	}
 	address := p.models() + "/" + url.PathEscape(strings.TrimPrefix(req.Model.Name, "models/")) + ":streamGenerateContent?alt=sse"
-	response, err := server.Send(ctx, address, p.Body(req)) //nolint:bodyclose // ReadEvents closes it
+	response, err := server.Send(ctx, address, p.request(req)) //nolint:bodyclose // ReadEvents closes it
 	if err != nil {
 		return llm.Response{}, err
 	}
@@ -66,9 +66,6 @@ func (p provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Eve
 		}
 		return nil
 	})
-	if err == nil && reply.Reason == "MALFORMED_FUNCTION_CALL" { // a slip of the model's, which it seldom repeats
-		err = &llm.Error{Fault: llm.Transient, Message: p.Name + " wrote a tool call that it could not read. Try again."}
-	}
 	return reply.Response, err
 }
 

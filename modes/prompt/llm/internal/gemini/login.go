@@ -58,7 +58,8 @@ func (l *login) authorize(ctx context.Context, server *wire.Server) (*wire.Serve
 	}
 	l.token = token
 	authorized := *server
-	authorized.Header = http.Header{"Authorization": {"Bearer " + token.AccessToken}}
+	authorized.Header = server.Header.Clone()
+	authorized.Header.Set("Authorization", "Bearer "+token.AccessToken)
 	if l.file.Project != "" {
 		authorized.Header.Set("X-Goog-User-Project", l.file.Project)
 	}

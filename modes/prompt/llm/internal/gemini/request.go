@@ -16,6 +16,10 @@ import (
 const unsigned = "skip_thought_signature_validator"
 
 func (p provider) Body(req llm.Request) any {
+	return json.RawMessage(p.Adjusted(wire.JSON(p.request(req))))
+}
+
+func (p provider) request(req llm.Request) request {
 	var body request
 	if req.System != "" {
 		body.System = &content{Role: roleUser, Parts: []part{{Text: req.System}}}

@@ -55,7 +55,7 @@ type function struct {
 }
 
 func (p provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Event)) (llm.Response, error) {
-	response, err := p.Send(ctx, p.at("chat"), p.Body(req))
+	response, err := p.Send(ctx, p.at("chat"), newRequest(req))
 	if err != nil {
 		return llm.Response{}, err
 	}
@@ -86,6 +86,10 @@ func (p provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Eve
 }
 
 func (p provider) Body(req llm.Request) any {
+	return json.RawMessage(p.Adjusted(wire.JSON(newRequest(req))))
+}
+
+func newRequest(req llm.Request) request {
 	body := request{Model: req.Model.Name, Stream: true, Options: map[string]any{"num_ctx": cmp.Or(req.Model.Window, catalog.UsualWindow)}}
 	if limit := req.OutputLimit(); limit > 0 {
 		body.Options["num_predict"] = limit

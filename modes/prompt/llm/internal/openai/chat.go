@@ -36,7 +36,7 @@ func (c chat) Stream(ctx context.Context, req llm.Request, emit func(llm.Event))
 	return reply.Response, nil
 }
 
-func (c chat) Body(req llm.Request) any { return wire.Streamed(c.params(req)) }
+func (c chat) Body(req llm.Request) any { return c.Streamed(c.params(req)) }
 
 func (c chat) params(req llm.Request) sdk.ChatCompletionNewParams {
 	params := sdk.ChatCompletionNewParams{Model: req.Model.Name, Messages: c.messages(req)}
@@ -49,7 +49,8 @@ func (c chat) params(req llm.Request) sdk.ChatCompletionNewParams {
 		params.StreamOptions.IncludeUsage = sdk.Bool(true)
 	}
 	openRouter := c.is("openrouter")
-	strict := req.Model.Thinks && !openRouter // as OpenAI is about its reasoning models, wherever they are served
+	// OpenAI is strict about its reasoning models, wherever they are served.
+	strict := req.Model.Thinks && !openRouter && (c.is("openai") || c.is("azure") || catalog.IsOpenAIReasoner(req.Model.Name))
 	if limit := int64(req.OutputLimit()); limit > 0 && (strict || c.is("openai") || c.is("azure")) {
 		params.MaxCompletionTokens = sdk.Int(limit)
 	} else if limit > 0 {
@@ -89,7 +90,7 @@ func (c chat) messages(req llm.Request) []sdk.ChatCompletionMessageParamUnion {
 	}
 	for _, message := range wire.Tidy(req.Messages, takesID) {
 		if message.Role == llm.Assistant {
-			messages = append(messages, assistantMessage(message.Parts, strings.Contains(name, "deepseek")))
+			messages = append(messages, assistantMessage(message.Parts, c.reasoningRule(name)))
 			continue
 		}
 		var rest []llm.Part
@@ -139,7 +140,27 @@ type chatReplay struct {
 	Extra json.RawMessage `json:"extra,omitempty"`
 }
 
-func assistantMessage(parts []llm.Part, needsReasoning bool) sdk.ChatCompletionMessageParamUnion {
+// reasoningRule says which of its earlier messages a model refuses without reasoning_content, be that empty.
+type reasoningRule int
+
+const (
+	reasoningOptional reasoningRule = iota
+	reasoningWithCalls
+	reasoningAlways
+)
+
+// reasoningRule goes by the model's name too, since gateways serve the same models.
+func (c chat) reasoningRule(model string) reasoningRule {
+	switch {
+	case strings.Contains(model, "deepseek") || c.is("deepseek"):
+		return reasoningAlways
+	case strings.Contains(model, "kimi") || c.is("moonshot"):
+		return reasoningWithCalls
+	}
+	return reasoningOptional
+}
+
+func assistantMessage(parts []llm.Part, rule reasoningRule) sdk.ChatCompletionMessageParamUnion {
 	message := &sdk.ChatCompletionAssistantMessageParam{}
 	if text := wire.Joined(llm.Text, parts); text != "" {
 		message.Content.OfString = sdk.String(text)
@@ -148,7 +169,8 @@ func assistantMessage(parts []llm.Part, needsReasoning bool) sdk.ChatCompletionM
 	for _, part := range parts {
 		var replay chatReplay
 		_ = json.Unmarshal(part.Replay, &replay) // most parts have none
-		if field = cmp.Or(field, replay.Field); replay.Details != nil {
+		field = cmp.Or(field, replay.Field)
+		if replay.Details != nil {
 			extra["reasoning_details"] = replay.Details
 		}
 		if part.Kind == llm.Call {
@@ -160,10 +182,12 @@ func assistantMessage(parts []llm.Part, needsReasoning bool) sdk.ChatCompletionM
 			message.ToolCalls = append(message.ToolCalls, sdk.ChatCompletionMessageToolCallUnionParam{OfFunction: call})
 		}
 	}
-	if needsReasoning {
-		field = cmp.Or(field, "reasoning_content")
-	}
-	if field != "" && len(extra) == 0 && len(message.ToolCalls) > 0 {
+	calls := len(message.ToolCalls) > 0
+	switch {
+	case len(extra) > 0: // OpenRouter makes the field from its details
+	case rule == reasoningAlways, rule == reasoningWithCalls && calls:
+		extra["reasoning_content"] = wire.Joined(llm.Thinking, parts)
+	case field != "" && calls:
 		extra[field] = wire.Joined(llm.Thinking, parts)
 	}
 	message.SetExtraFields(extra)

@@ -46,7 +46,8 @@ func (r *chatReply) chunk(data string) (err error) {
 		}
 	}
 	if strings.HasPrefix(data, "[DONE]") {
-		if r.Over = true; r.Stop == "" {
+		r.Over = true
+		if r.Stop == "" {
 			r.Stopped("stop")
 		}
 		return nil
@@ -57,17 +58,27 @@ func (r *chatReply) chunk(data string) (err error) {
 		case key.Str == "choices":
 			err = cmp.Or(err, r.choice(gjson.Parse(strings.TrimPrefix(value.Raw, "[")), data))
 		case key.Str == "usage":
-			r.Usage = transcript.Usage{
-				Input: int(value.Get("prompt_tokens").Int()), Output: int(value.Get("completion_tokens").Int()),
-				CacheRead:  int(cmp.Or(value.Get("prompt_tokens_details.cached_tokens").Int(), value.Get("prompt_cache_hit_tokens").Int())),
-				CacheWrite: int(value.Get("prompt_tokens_details.cache_write_tokens").Int()),
-				Cost:       value.Get("cost").Num,
-			}
+			r.Usage = usage(value)
+		case key.Str == "x_groq" && value.Get("usage").IsObject():
+			r.Usage = usage(value.Get("usage"))
 		case key.Str == "error":
 			err = r.server.Reported(value)
 		}
 	}
 	return err
+}
+
+func usage(counts gjson.Result) transcript.Usage {
+	count := func(path string) int { return int(counts.Get(path).Int()) }
+	input := count("prompt_tokens")
+	return transcript.Usage{
+		Input: input,
+		// xAI counts reasoning in the total, but outside completion_tokens.
+		Output:     max(count("completion_tokens"), count("total_tokens")-input),
+		CacheRead:  cmp.Or(count("prompt_tokens_details.cached_tokens"), count("prompt_cache_hit_tokens")),
+		CacheWrite: count("prompt_tokens_details.cache_write_tokens"),
+		Cost:       counts.Get("cost").Num,
+	}
 }
 
 func (r *chatReply) choice(choice gjson.Result, data string) error {

@@ -29,7 +29,10 @@ func newServer(to *wire.Server) server {
 
 // is reports whether the provider is a vendor's, by its name or its address.
 func (s server) is(vendor string) bool {
-	domain := map[string]string{"openai": "api.openai.com", "azure": ".openai.azure.com", "mistral": ".mistral.ai", "openrouter": "openrouter.ai"}[vendor]
+	domain := map[string]string{
+		"openai": "api.openai.com", "azure": ".openai.azure.com", "mistral": ".mistral.ai", "openrouter": "openrouter.ai",
+		"deepseek": "api.deepseek.com", "moonshot": "api.moonshot.",
+	}[vendor]
 	return s.Name == vendor || strings.Contains(s.BaseURL, domain)
 }
 

@@ -33,7 +33,7 @@ func (r responder) Stream(ctx context.Context, req llm.Request, emit func(llm.Ev
 	return reply.Response, err
 }
 
-func (r responder) Body(req llm.Request) any { return wire.Streamed(responseParams(req)) }
+func (r responder) Body(req llm.Request) any { return r.Streamed(responseParams(req)) }
 
 func responseParams(req llm.Request) responses.ResponseNewParams {
 	params := responses.ResponseNewParams{Model: req.Model.Name, Store: sdk.Bool(false)}

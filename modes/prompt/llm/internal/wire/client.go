@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/net/http/httpguts"
 
 	"workbench/modes/prompt/llm"
 )
@@ -39,7 +40,9 @@ type Server struct {
 	// Header goes with every request, and only ever to the provider's own address.
 	Header http.Header
 
-	base *url.URL
+	base                 *url.URL
+	keyHeader, keyPrefix string
+	refused              *refusals
 }
 
 // NewServer checks an endpoint's address.
@@ -48,14 +51,20 @@ func NewServer(endpoint llm.Endpoint) (*Server, error) {
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, fmt.Errorf("providers.%s.base_url must be an address that begins with http:// or https://", endpoint.Name)
 	}
-	return &Server{Endpoint: endpoint, Header: http.Header{}, base: base}, nil
+	header := http.Header{}
+	for name, value := range endpoint.Headers {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return nil, fmt.Errorf("providers.%s.headers has %q, whose name or value holds a character that no header may", endpoint.Name, name)
+		}
+		header.Set(name, value)
+	}
+	return &Server{Endpoint: endpoint, Header: header, base: base, refused: &refusals{}}, nil
 }
 
 // Authorize sends the key, if there is one, in a header and after a prefix.
 func (s *Server) Authorize(header, prefix string) {
-	if s.Key != "" {
-		s.Header.Set(header, prefix+s.Key)
-	}
+	s.keyHeader = header
+	s.keyPrefix = prefix
 }
 
 // Root is the address without its query, and without any of the endings, which people often copy
@@ -72,28 +81,6 @@ func (s *Server) Root(endings ...string) string {
 // Client fails with an *llm.Error on any status but success. It follows no redirect, which could
 // take the key elsewhere.
 func (s *Server) Client() *http.Client { return &http.Client{Transport: s} }
-
-// RoundTrip implements http.RoundTripper.
-func (s *Server) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	for name, values := range s.Header {
-		request.Header[name] = values
-	}
-	if s.base.RawQuery != "" {
-		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&"+s.base.RawQuery, "&")
-	}
-	response, err := pool().RoundTrip(request)
-	if err != nil || response.StatusCode < http.StatusMultipleChoices {
-		return response, err
-	}
-	defer response.Body.Close()
-	if to, err := response.Location(); err == nil {
-		return nil, s.fault(llm.Rejected, "redirects to %s://%s%s, which was not followed. If that is its address, correct providers.%s.base_url.",
-			to.Scheme, to.Host, to.EscapedPath(), s.Name)
-	}
-	body, _ := io.ReadAll(io.LimitReader(response.Body, readSize)) // the status is enough without it
-	return nil, s.refusal(response.StatusCode, response.Header, string(body))
-}
 
 // Send posts body as JSON, or gets the address when body is nil.
 func (s *Server) Send(ctx context.Context, address string, body any) (*http.Response, error) {

@@ -23,20 +23,31 @@ import (
 
 // What servers say, since their statuses tell too little. They are compiled at the first failure.
 var (
-	saysOverflow = pattern(`context_length_exceeded|contextWindowExceeded|exceeds? the (model's )?context (window|length|limit)|exceed context limit|maximum context length|` +
-		`prompt is too long|exceeds the available context size|(greater|longer) than the context length|input token count.*exceeds|request_too_large`)
-	saysWindow = pattern(`(?:"n_ctx\\?":\s*|maximum context length is |tokens (?:>|\\u003e) |context size \(|tokens allowed \(|context length of only )(\d+)`)
+	// Overflow has many wordings. Each says that the input, by some name, is over a limit.
+	saysOverflow = pattern(`context[_ ]?(length|window)[_ ]?exceeded|request_too_large|maximum (context|prompt|input) length|reduce the length of the (messages|prompt|input)|` +
+		`(prompt|input|context|conversation) (is )?too (long|large)|too large for model|(input|prompt) (token count|length|tokens)[^.]*exceed|range of input length|` +
+		`(exceed(s|ed)?|(greater|longer|larger) than) (the )?(model's |model |available |max(imum)? |allowed )*(context|input|prompt|token limit)|context window exceeds`)
+	saysWindow = pattern(`(?:"n_ctx\\?":\s*|maximum (?:context|prompt) length is |token limit: |tokens (?:>|\\u003e) |context size \(|tokens allowed \(|context length of only )(\d+)`)
+	saysRate   = pattern(`rate[_ ]limit|too many requests|throttl`)
+	saysDelay  = pattern(`(?:try again|retry) (?:in|after) ((?:[\d.]+ ?(?:ms|s|m|h))+)`)
 	saysBadKey = pattern(`API_KEY_INVALID|API key (not valid|expired)|authentication_error|invalid_api_key`)
 	saysUnpaid = pattern(`insufficient_quota|credit balance is too low|spend(ing)? (cap|limit)|usage limit`)
-	saysPasses = pattern(`overloaded|rate_limit|server_error|api_error|timeout|unavailable|try again`)
+	saysPasses = pattern(`overloaded|rate_limit|server_error|api_error|timeout|unavailable|try again|insufficient_system_resource`)
+	// The model wrote a call that its server could not read, which it seldom does twice.
+	saysBadCall = pattern(`tool_use_failed`)
 
 	saysUnwanted = map[llm.Feature]func() *regexp.Regexp{
 		llm.Tools:     pattern(`(does not|doesn't|that) support (tool|function)|tools param requires|tool choice requires|(tools?|tool use|(function|tool) calling).{0,3} (is|are) not (supported|enabled)`),
 		llm.Images:    pattern(`(does not|doesn't|that) support (image|vision|multimodal)|image(s|_url| input).{0,3} (is|are) (not|only) supported|not a multimodal model|unknown variant .image_url`),
 		llm.Reasoning: pattern(`does not support thinking|thinking.* is not supported|(unsupported parameter|unrecognized request argument)[^"]*reasoning|reasoning_effort.{0,3} (is|are) not`),
-		llm.Sampling:  pattern(`unsupported (parameter|value): .temperature|temperature.{0,3} is (not supported|deprecated)`),
+		llm.Sampling:  pattern(`unsupported (parameter|value): .temperature|temperature.{0,3} is (not supported|deprecated)|temperature.{0,3} extra inputs|invalid temperature`),
 		llm.Replays:   pattern(`bound to a different conversation|invalid .?signature|invalid_encrypted_content|corrupted thought signature`),
 	}
+)
+
+const (
+	keyStandIn      = "[the key]"
+	workspaceHeader = "anthropic-workspace-id"
 )
 
 func pattern(source string) func() *regexp.Regexp {
@@ -55,7 +66,9 @@ func (s *Server) Failure(ctx context.Context, err error) error {
 		return ctx.Err()
 	case errors.As(err, &classed):
 		return classed
-	case errors.As(err, &certificate), errors.As(err, &tls.RecordHeaderError{}), errors.Is(err, http.ErrSchemeMismatch):
+	case errors.As(err, &certificate):
+		return s.fault(llm.Rejected, "at %s cannot be reached securely: %v. Check providers.%s.base_url, or name a private authority's certificate in $SSL_CERT_FILE.", s.base.Host, certificate.Err, s.Name)
+	case errors.As(err, &tls.RecordHeaderError{}), errors.Is(err, http.ErrSchemeMismatch):
 		return s.fault(llm.Rejected, "at %s cannot be reached securely: %v. Check providers.%s.base_url.", s.base.Host, cmp.Or(errors.Unwrap(err), err), s.Name)
 	case errors.Is(err, syscall.ECONNREFUSED):
 		return s.fault(llm.Transient, "cannot be reached at %s: connection refused. Start the server, or correct providers.%s.base_url.", s.base.Host, s.Name)
@@ -77,7 +90,7 @@ func (s *Server) Reported(report gjson.Result) *llm.Error {
 func (s *Server) refusal(status int, header http.Header, body string) *llm.Error {
 	failure := Classify(s.Endpoint, status, body)
 	googles, _ := time.ParseDuration(gjson.Get(body, "error.details.#.retryDelay|0").Str) // zero where there is none
-	failure.RetryAfter = cmp.Or(retryAfter(header), googles)
+	failure.RetryAfter = cmp.Or(retryAfter(header), googles, delayInWords(body))
 	switch again := header.Get("X-Should-Retry"); {
 	case again == "false" && failure.Fault == llm.Transient:
 		failure.Fault = llm.Rejected
@@ -106,8 +119,12 @@ func Classify(endpoint llm.Endpoint, status int, body string) *llm.Error {
 		return failure(llm.BadKey, "denies access", "Check that the account may use this model. "+cure)
 	case status == http.StatusPaymentRequired || saysUnpaid().MatchString(body):
 		return failure(llm.Rejected, "has no allowance left for this account", "Check its plan and billing, or switch with /model.")
-	case status == http.StatusTooManyRequests:
+	case status == http.StatusTooManyRequests || status == 0 && saysRate().MatchString(body):
 		return failure(llm.Transient, "is limiting the rate of requests", "Wait a little, or switch with /model.")
+	case saysBadCall().MatchString(body):
+		return failure(llm.Transient, "could not read the model's tool call", "Try again.")
+	case status == http.StatusBadRequest && strings.Contains(body, workspaceHeader):
+		return failure(llm.BadKey, "needs a workspace for this key", fmt.Sprintf("Set providers.%s.headers.%s to its id.", endpoint.Name, workspaceHeader))
 	case status == http.StatusRequestEntityTooLarge || saysOverflow().MatchString(body):
 		overflow := failure(llm.Overflow, "finds the context too long", "Make room with /compact or /hide.")
 		if match := saysWindow().FindStringSubmatch(body); match != nil {
@@ -137,6 +154,8 @@ func keyTrouble(endpoint llm.Endpoint) (cause, cure string) {
 		return "is not signed in", fmt.Sprintf("Run %s yourself and sign in.", endpoint.Program)
 	case endpoint.TokenFile != "":
 		return "rejected the token from " + endpoint.TokenFile, "Sign in again to renew that file."
+	case endpoint.FetchKey != nil:
+		return "rejected the key from its key_command", fmt.Sprintf("Check providers.%s.key_command.", endpoint.Name)
 	case endpoint.Key == "":
 		return "wants a key", fmt.Sprintf("Give one with /key %s, or with `workbench setup`.", endpoint.Name)
 	case endpoint.KeySource == "":
@@ -153,7 +172,7 @@ func quote(endpoint llm.Endpoint, body string) string {
 		}
 	}
 	if endpoint.Key != "" {
-		body = strings.ReplaceAll(body, endpoint.Key, "[the key]")
+		body = strings.ReplaceAll(body, endpoint.Key, keyStandIn)
 	}
 	return strings.TrimRight(fmt.Sprintf("%.400s", transcript.Inert(strings.Join(strings.Fields(body), " "))), ".")
 }
@@ -168,6 +187,29 @@ func retryAfter(header http.Header) time.Duration {
 		return max(time.Until(then), 0)
 	}
 	return 0
+}
+
+// delayInWords reads "try again in 11.054s", which is all that a rate limit inside a stream gives.
+func delayInWords(body string) time.Duration {
+	match := saysDelay().FindStringSubmatch(body)
+	if match == nil {
+		return 0
+	}
+	delay, _ := time.ParseDuration(strings.ToLower(strings.ReplaceAll(match[1], " ", ""))) // zero is unknown
+	return delay
+}
+
+// faultyEnding is the error for a reason to stop that is a failure, not the end of a reply, or else nil.
+func (s *Server) faultyEnding(reason string) error {
+	switch strings.ToLower(reason) {
+	case "malformed_function_call", "malformed_response", "tool_use_failed":
+		return s.fault(llm.Transient, "wrote a reply that it could not read (%s). Try again.", reason)
+	case "insufficient_system_resource":
+		return s.fault(llm.Transient, "is overloaded (%s). Try again.", reason)
+	case "model_context_window_exceeded":
+		return s.fault(llm.Overflow, "filled the model's window before the reply ended. Make room with /compact or /hide.")
+	}
+	return nil
 }
 
 // stranger is the error for an answer that is not in the API's form at all.

@@ -103,10 +103,10 @@ func Schema(tool llm.Tool) map[string]any {
 	return schema
 }
 
-// Streamed is an SDK's parameters as it sends them for a stream.
-func Streamed(params any) json.RawMessage {
+// Streamed is an SDK's parameters as they are sent for a stream.
+func (s *Server) Streamed(params any) json.RawMessage {
 	body, _ := sjson.SetBytes(JSON(params), "stream", true) // only a bad path fails
-	return body
+	return s.Adjusted(body)
 }
 
 // JSON encodes a value that cannot fail to encode.

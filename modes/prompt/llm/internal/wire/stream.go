@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"io"
 	"net/http"
@@ -43,7 +42,9 @@ func (r *Reply) Delta(kind llm.PartKind, text string) {
 	if kind != r.kind {
 		r.Flush()
 	}
-	r.kind, r.pending, r.size = kind, append(r.pending, text...), r.size+len(text)
+	r.kind = kind
+	r.pending = append(r.pending, text...)
+	r.size += len(text)
 }
 
 // Flush emits the deltas that have gathered.
@@ -58,7 +59,7 @@ func (r *Reply) Flush() {
 func (r *Reply) End(part llm.Part) {
 	r.Flush()
 	if part.Kind == llm.Call {
-		part.CallID = cmp.Or(part.CallID, rand.Text()[:9])
+		part.CallID = cmp.Or(part.CallID, llm.NewCallID())
 		if text := strings.TrimSpace(part.Text); text == "" || text == "null" {
 			part.Text = "{}"
 		}
@@ -114,8 +115,11 @@ func (s *Server) read(ctx context.Context, response *http.Response, reply *Reply
 	defer reply.Flush()
 	// The last event counts even if no blank line follows it.
 	body := &source{from: io.MultiReader(&trickle{from: response.Body}, strings.NewReader("\n\n")), reply: reply}
-	if err := scan(bufio.NewReaderSize(body, readSize)); err != nil || reply.Stop != "" {
+	if err := scan(bufio.NewReaderSize(body, readSize)); err != nil {
 		return s.Failure(ctx, err)
+	}
+	if reply.Stop != "" {
+		return s.faultyEnding(reply.Reason)
 	}
 	if form := response.Header.Get("Content-Type"); reply.kind == "" && !strings.Contains(form, "event-stream") && !strings.Contains(form, "ndjson") {
 		return s.stranger(body.start)
