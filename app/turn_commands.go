@@ -8,13 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/modes/prompt"
 	"workbench/modes/prompt/window"
 	"workbench/transcript"
+	"workbench/transcript/width"
 )
 
 // ContextUse is what the next request holds.
@@ -74,7 +73,7 @@ func contextTable(use prompt.Use) string {
 		case b.Pinned:
 			size += ", pinned"
 		}
-		rows = append(rows, []string{number, ansi.Truncate(label, 50, "…"), size})
+		rows = append(rows, []string{number, width.Truncate(label, 50, "…"), size})
 	}
 	text := slash.Table(rows) + contextLine(use) + ". /context request shows it in full."
 	if use.Stale {

@@ -149,7 +149,9 @@ func loadOwn(name, path string) (*Theme, error) {
 // Monochrome is the theme for NO_COLOR: weight and reversal alone.
 func Monochrome() *Theme {
 	var p palette
-	p.Chrome.Muted.dim, p.Chrome.Rule.dim, p.Syntax.Comment.dim = true, true, true
+	p.Chrome.Muted.dim = true
+	p.Chrome.Rule.dim = true
+	p.Syntax.Comment.dim = true
 	t := p.theme("monochrome")
 	t.Error, t.Keyword = t.Error.Bold(true), t.Keyword.Bold(true)
 	return t

@@ -162,7 +162,8 @@ var compiled sync.Map
 // Ready callback that happens in the background, and the code is plain until then.
 func (r *Renderer) lexer(language string) chroma.Lexer {
 	known, asked := compiled.LoadOrStore(language, nil)
-	if lexer, _ := known.(chroma.Lexer); asked {
+	lexer, _ := known.(chroma.Lexer)
+	if asked {
 		return lexer
 	}
 	compile := func() chroma.Lexer {

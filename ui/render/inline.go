@@ -57,7 +57,8 @@ func (w *walker) appendInlines(line Line, parent ast.Node, look Span) Line {
 				line = append(line, w.checkbox(n))
 			}
 		case *ast.CodeSpan:
-			if color, _, _ := w.renderer.Theme.Type.Decompose(); w.style == tcell.StyleDefault {
+			color, _, _ := w.renderer.Theme.Type.Decompose()
+			if w.style == tcell.StyleDefault {
 				inner.Style = look.Style.Foreground(color)
 			}
 			line = w.appendInlines(line, n, inner)
@@ -76,7 +77,9 @@ func (w *walker) appendInlines(line Line, parent ast.Node, look Span) Line {
 }
 
 func (w *walker) appendText(line Line, segment text.Segment, span Span, raw bool) Line {
-	span.Text, span.From, span.To = w.text[segment.Start:segment.Stop], w.base+segment.Start, w.base+segment.Stop
+	span.Text = w.text[segment.Start:segment.Stop]
+	span.From = w.base + segment.Start
+	span.To = w.base + segment.Stop
 	if !raw && strings.ContainsAny(span.Text, `\&`) {
 		span.Text = string(util.UnescapePunctuations(util.ResolveEntityNames(util.ResolveNumericReferences([]byte(span.Text)))))
 	}
@@ -133,7 +136,9 @@ func wrapWords(spans Line, width int) []Line {
 				line = append(line, spans[i].slice(from, to))
 			}
 		}
-		lines, start, wordStart = append(lines, line), next, next
+		lines = append(lines, line)
+		start = next
+		wordStart = next
 	}
 	column, wordWidth := 0, 0
 	for i, span := range spans {
@@ -163,9 +168,13 @@ func wrapWords(spans Line, width int) []Line {
 			}
 			column, wordWidth = column+cells, wordWidth+cells
 			if isSpace {
-				wordsEnd, wordStart, wordWidth = here, after, 0
+				wordsEnd = here
+				wordStart = after
+				wordWidth = 0
 			} else if cells == 2 {
-				wordsEnd, wordStart, wordWidth = after, after, 0
+				wordsEnd = after
+				wordStart = after
+				wordWidth = 0
 			}
 		}
 	}

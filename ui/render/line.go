@@ -179,7 +179,9 @@ func (l Line) At(column int) (from, to int, ok bool) {
 		case column < 0:
 			return span.From, span.From, true
 		case size == len(span.Text):
-			from, to, ok = span.To, span.To, true
+			from = span.To
+			to = span.To
+			ok = true
 		case span.verbatim():
 			n, _ := Next(span.Text[size:])
 			return span.From + size, span.From + size + n, true

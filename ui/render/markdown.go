@@ -45,7 +45,9 @@ type document struct {
 
 func (d *document) update(source string, final bool) *Layout {
 	if d.definesLinks && final {
-		d.settledBytes, d.settledParts, d.layout.Settled = 0, 0, 0
+		d.settledBytes = 0
+		d.settledParts = 0
+		d.layout.Settled = 0
 	}
 	open := source[d.settledBytes:]
 	if tooDeep(source[d.settledBytes:]) {
@@ -68,7 +70,9 @@ func (d *document) update(source string, final bool) *Layout {
 	d.layout.parts = d.layout.parts[:d.settledParts]
 	for node := root.FirstChild(); node != nil; node = node.NextSibling() {
 		if start, ok := cleanStart(open, node.Pos()); ok && node.PreviousSibling() != nil {
-			d.settledBytes, d.settledParts, d.layout.Settled = w.base+start, len(d.layout.parts), d.layout.Len()
+			d.settledBytes = w.base + start
+			d.settledParts = len(d.layout.parts)
+			d.layout.Settled = d.layout.Len()
 		}
 		w.spaced = d.layout.Len() > 0
 		w.block(node)
@@ -191,7 +195,9 @@ func (w *walker) indented(first, rest Span, body func()) {
 	if w.layout.Len() == before {
 		w.lines(nil)
 	}
-	w.first, w.rest, w.spaced = outer, outer, false
+	w.first = outer
+	w.rest = outer
+	w.spaced = false
 }
 
 func (w *walker) nested(node ast.Node, first, rest Span, loose bool) {

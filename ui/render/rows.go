@@ -84,7 +84,9 @@ func (t *rows) rowEnd(at int, style vt.Style) (int, vt.Style) {
 		limit--
 	}
 	for column := 0; at < len(text); {
-		c, size, width := text[at], 1, 1
+		c := text[at]
+		size := 1
+		width := 1
 		switch {
 		case c > ' ' && c < 0x7f && (at+1 == len(text) || text[at+1] < 0x80):
 		case c == '\n':

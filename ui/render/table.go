@@ -29,7 +29,9 @@ func (w *walker) table(table *gfm.Table) {
 				line, cell = w.inlines(cell, w.style.Bold(row == table.FirstChild())), cell.NextSibling()
 			}
 			c := &columns[i]
-			c.cells, c.align, c.most = append(c.cells, line), table.Alignments[i], max(c.most, line.Width(), 1)
+			c.cells = append(c.cells, line)
+			c.align = table.Alignments[i]
+			c.most = max(c.most, line.Width(), 1)
 			for word := range strings.FieldsSeq(line.String() + " .") {
 				c.least = min(max(c.least, Width(word)), longest)
 			}
@@ -48,7 +50,9 @@ func (w *walker) table(table *gfm.Table) {
 	for rest := columns[1:]; ; lines = append(lines, nil) {
 		band, room := []column{columns[0]}, w.room()-columns[0].least
 		for len(rest) > 0 && (len(band) == 1 || room >= columnGap+rest[0].least) {
-			band, room, rest = append(band, rest[0]), room-columnGap-rest[0].least, rest[1:]
+			band = append(band, rest[0])
+			room -= columnGap + rest[0].least
+			rest = rest[1:]
 		}
 		lines = append(lines, w.band(band, room)...)
 		if len(rest) == 0 {
@@ -68,7 +72,9 @@ func (w *walker) band(columns []column, spare int) []Line {
 		grew = false
 		for i, c := range columns {
 			if spare > 0 && widths[i] < c.most {
-				widths[i], spare, grew = widths[i]+1, spare-1, true
+				widths[i]++
+				spare--
+				grew = true
 			}
 		}
 	}
@@ -91,7 +97,8 @@ func tableRow(columns []column, widths []int, row int) []Line {
 				lines = append(lines, nil)
 			}
 			start := left
-			switch spare := widths[n] - text.Width(); c.align {
+			spare := widths[n] - text.Width()
+			switch c.align {
 			case gfm.AlignRight:
 				start += spare
 			case gfm.AlignCenter:

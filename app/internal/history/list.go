@@ -9,11 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"workbench/app/config"
 	"workbench/app/slash"
 	"workbench/transcript/store"
+	"workbench/transcript/width"
 )
 
 // The types of session. One without a digest counts as work.
@@ -65,7 +64,7 @@ func List(dir string, filters []string) (string, error) {
 		if kind != "" && kind != cmp.Or(card.Digest.Type, workSession) {
 			continue
 		}
-		row := []string{entries[i].ID, ago(entries[i].Modified), strconv.Itoa(card.Exchanges), ansi.Truncate(card.Title, titleCells, "…")}
+		row := []string{entries[i].ID, ago(entries[i].Modified), strconv.Itoa(card.Exchanges), width.Truncate(card.Title, titleCells, "…")}
 		if everywhere {
 			row = slices.Insert(row, 3, config.WithTilde(card.Dir))
 		}

@@ -121,7 +121,9 @@ func (h *Home) Command(program string, args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*patience)
 	h.T.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = h.Project, []string{}, time.Second
+	cmd.Dir = h.Project
+	cmd.Env = []string{}
+	cmd.WaitDelay = time.Second
 	for name, value := range h.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

@@ -29,7 +29,9 @@ const (
 // Picture saves the screen as a PNG, on a dark or a light terminal.
 func (s *Screen) Picture(path string, dark bool) {
 	s.t.Helper()
-	regular, bold, symbols := s.face("DejaVuSansMono.ttf"), s.face("DejaVuSansMono-Bold.ttf"), s.face("DejaVuSans.ttf")
+	regular := s.face("DejaVuSansMono.ttf")
+	bold := s.face("DejaVuSansMono-Bold.ttf")
+	symbols := s.face("DejaVuSans.ttf")
 	ink, paper := color.Color(color.RGBA{0x24, 0x29, 0x33, 0xff}), color.Color(color.RGBA{0xfc, 0xfc, 0xfa, 0xff})
 	if dark {
 		ink, paper = color.RGBA{0xd8, 0xdc, 0xe6, 0xff}, color.RGBA{0x1b, 0x1e, 0x27, 0xff}
@@ -49,13 +51,15 @@ func (s *Screen) Picture(path string, dark bool) {
 			if cell.Style.Attrs&vt.Reverse != 0 {
 				fg, bg = bg, fg
 			}
-			if r, g, b, _ := fg.RGBA(); cell.Style.Attrs&vt.Faint != 0 {
+			r, g, b, _ := fg.RGBA()
+			if cell.Style.Attrs&vt.Faint != 0 {
 				fg = color.NRGBA64{uint16(r), uint16(g), uint16(b), 0x9000}
 			}
 			if cell.Width == 0 {
 				continue
 			}
-			if fill(area, bg); cell.Text == "▀" {
+			fill(area, bg)
+			if cell.Text == "▀" {
 				area.Max.Y -= cellHeight / 2
 				fill(area, fg)
 				continue
@@ -68,11 +72,13 @@ func (s *Screen) Picture(path string, dark bool) {
 				face = symbols
 			}
 			drawer := font.Drawer{Dst: picture, Src: image.NewUniform(fg), Face: face, Dot: fixed.P(area.Min.X, area.Min.Y+baseline)}
-			if drawer.DrawString(cell.Text); cell.Style.Attrs&vt.Underline != 0 {
+			drawer.DrawString(cell.Text)
+			if cell.Style.Attrs&vt.Underline != 0 {
 				fill(image.Rect(area.Min.X, area.Max.Y-2, area.Max.X, area.Max.Y-1), fg)
 			}
 		}
-		if x, y := screen.Cursor(); !screen.Modes().CursorHidden {
+		x, y := screen.Cursor()
+		if !screen.Modes().CursorHidden {
 			fill(image.Rect(x*cellWidth, y*cellHeight, x*cellWidth+2, (y+1)*cellHeight), ink)
 		}
 	})

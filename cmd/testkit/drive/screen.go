@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rivo/uniseg"
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/term"
 	"workbench/transcript/vt"
+	"workbench/transcript/width"
 )
 
 // Screen is a program on a terminal. Each wait fails the test with the screen as it then is.
@@ -145,7 +145,7 @@ func (s *Screen) Find(text string) (x, y int) {
 
 func locate(screen, text string) (x, y int) {
 	before, _, _ := strings.Cut(screen, text)
-	return uniseg.StringWidth(before[strings.LastIndexByte(before, '\n')+1:]), strings.Count(before, "\n")
+	return width.String(before[strings.LastIndexByte(before, '\n')+1:]), strings.Count(before, "\n")
 }
 
 // StyleOf waits for a text, and returns how its first cell looks.
@@ -154,7 +154,8 @@ func (s *Screen) StyleOf(text string) (style vt.Style) {
 	s.Until(fmt.Sprintf("%q", text), func(frame string) (found bool) {
 		s.Look(func(screen *vt.Screen) {
 			// The next frame may have moved it.
-			if found = strings.Contains(frame, text) && strings.Join(screen.Lines(), "\n") == frame; found {
+			found = strings.Contains(frame, text) && strings.Join(screen.Lines(), "\n") == frame
+			if found {
 				style = screen.Cell(locate(frame, text)).Style
 			}
 		})

@@ -31,7 +31,8 @@ func (c *checker) ollama() {
 	}
 	last := ""
 	for _, message := range c.list("messages") {
-		if last = message.Get("role").Str; last == "tool" {
+		last = message.Get("role").Str
+		if last == "tool" {
 			c.result(message.Get("tool_call_id").Str)
 		} else {
 			c.settled()

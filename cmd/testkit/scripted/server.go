@@ -200,7 +200,9 @@ func (s *Server) next(request Request, valid bool) (reply Reply, number int) {
 	number, respond := len(s.requests), s.respond
 	reply = Reply{Text: DefaultText}
 	if valid && len(s.script) > 0 {
-		reply, s.script, respond = s.script[0], s.script[1:], nil
+		reply = s.script[0]
+		s.script = s.script[1:]
+		respond = nil
 	}
 	s.mu.Unlock()
 	if valid && respond != nil {

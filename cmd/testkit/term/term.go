@@ -46,7 +46,8 @@ func Start(cmd *exec.Cmd, cols, rows int) (*Term, error) {
 		defer close(t.ended)
 		for buffer := make([]byte, 64<<10); ; {
 			n, err := master.Read(buffer)
-			if t.show(buffer[:n]); err != nil {
+			t.show(buffer[:n])
+			if err != nil {
 				_ = cmd.Wait() // ProcessState has the result
 				return
 			}
@@ -59,7 +60,8 @@ func (t *Term) show(output []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	_, _ = t.screen.Write(output)
-	if t.raw.Write(output); t.raw.Len() > keptOutput {
+	t.raw.Write(output)
+	if t.raw.Len() > keptOutput {
 		t.raw.Next(keptOutput / 2)
 	}
 	recent := t.raw.Bytes()[max(t.raw.Len()-len(output)-8, 0):]
@@ -107,7 +109,9 @@ func (t *Term) Await(limit time.Duration, holds func(text string) bool) (string,
 	deadline := time.After(limit)
 	for over := false; ; {
 		t.mu.Lock()
-		text, changed, drawing := strings.Join(t.screen.Lines(), "\n"), t.changed, t.drawing
+		text := strings.Join(t.screen.Lines(), "\n")
+		changed := t.changed
+		drawing := t.drawing
 		t.mu.Unlock()
 		if (!drawing || over) && holds(text) {
 			return text, nil

@@ -79,13 +79,19 @@ func factsOf(model catwalk.Model) llm.Facts {
 // under another provider's name. It errs towards small windows, and knows no prices.
 func Guess(api, name string) llm.Facts {
 	facts := llm.Facts{Name: name}
-	claude, gpt, gemini := Version("claude", name), Version("gpt", name), Version("gemini", name)
+	claude := Version("claude", name)
+	gpt := Version("gpt", name)
+	gemini := Version("gemini", name)
 	switch {
 	case api == "claude_code":
-		facts.Window, facts.Thinks, facts.Efforts = 200_000, true, []string{"low", "medium", "high", "max"}
+		facts.Window = 200_000
+		facts.Thinks = true
+		facts.Efforts = []string{"low", "medium", "high", "max"}
 	case claude >= 3.7:
 		// Its thinking cannot be asked for in another API's words.
-		facts.Window, facts.MaxOutput, facts.Thinks = 200_000, 32_000, api == "anthropic"
+		facts.Window = 200_000
+		facts.MaxOutput = 32_000
+		facts.Thinks = api == "anthropic"
 		if claude >= 4.7 {
 			facts.MaxOutput, facts.Efforts = 64_000, []string{"low", "medium", "high", "xhigh"}
 		}

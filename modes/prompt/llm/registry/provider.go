@@ -118,7 +118,8 @@ func (p Provider) identity() string { return fmt.Sprint(p.Endpoint, p.Section.Ke
 func (p Provider) address() string {
 	address := strings.TrimSpace(p.Section.BaseURL)
 	if variable := strings.TrimSpace(os.Getenv(p.Builtin.AddressVariable)); address == "" && variable != "" {
-		if address = variable; p.Builtin.Local && !strings.Contains(address, "://") { // HOST, HOST:PORT or :PORT
+		address = variable
+		if p.Builtin.Local && !strings.Contains(address, "://") { // HOST, HOST:PORT or :PORT
 			host, port, err := net.SplitHostPort(address)
 			if err != nil {
 				host, port = address, "11434"
@@ -126,7 +127,8 @@ func (p Provider) address() string {
 			address = "http://" + net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
 		}
 	}
-	if address = strings.TrimRight(address, "/"); p.Builtin.Name == "azure" && address != "" && !strings.Contains(address, "/openai/") {
+	address = strings.TrimRight(address, "/")
+	if p.Builtin.Name == "azure" && address != "" && !strings.Contains(address, "/openai/") {
 		address = strings.TrimSuffix(address, "/openai") + "/openai/v1"
 	}
 	return cmp.Or(address, p.Builtin.BaseURL)

@@ -76,7 +76,10 @@ func candidate(reply *wire.Reply, candidate gjson.Result) {
 			part.Replay = wire.JSON(map[string]string{"signature": signature})
 		}
 		if call := given.Get("functionCall"); call.Exists() {
-			part.Kind, part.CallID, part.Name, part.Text = llm.Call, call.Get("id").Str, call.Get("name").Str, call.Get("args|@ugly").Raw
+			part.Kind = llm.Call
+			part.CallID = call.Get("id").Str
+			part.Name = call.Get("name").Str
+			part.Text = call.Get("args|@ugly").Raw
 			reply.End(part)
 			continue
 		}
@@ -86,7 +89,8 @@ func candidate(reply *wire.Reply, candidate gjson.Result) {
 		// Gemini 2.5 signs the first piece of a text, and ending the part there would split the reply.
 		// Only a call's signature is demanded back, so that one is let go.
 		text := given.Get("text").Str
-		if reply.Delta(part.Kind, text); part.Replay != nil && text == "" {
+		reply.Delta(part.Kind, text)
+		if part.Replay != nil && text == "" {
 			reply.End(part)
 		}
 	}

@@ -66,9 +66,12 @@ func (p provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Eve
 		if report := line.Get("error"); report.Exists() {
 			return p.Reported(report)
 		}
-		thought, text, calls := said.Get("thinking").Str, said.Get("content").Str, said.Get("tool_calls").Array()
+		thought := said.Get("thinking").Str
+		text := said.Get("content").Str
+		calls := said.Get("tool_calls").Array()
 		reply.Delta(llm.Thinking, thought)
-		if thinking = thinking || thought != ""; thinking && (text != "" || len(calls) > 0) {
+		thinking = thinking || thought != ""
+		if thinking && (text != "" || len(calls) > 0) {
 			reply.End(llm.Part{Kind: llm.Thinking, Replay: json.RawMessage("{}")}) // it wants the text back, and has no signature
 			thinking = false
 		}
@@ -76,7 +79,8 @@ func (p provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Eve
 		for _, call := range calls {
 			reply.End(llm.Part{Kind: llm.Call, CallID: call.Get("id").Str, Name: call.Get("function.name").Str, Text: call.Get("function.arguments").Raw})
 		}
-		if reply.Over = line.Get("done").Bool(); reply.Over {
+		reply.Over = line.Get("done").Bool()
+		if reply.Over {
 			reply.Stopped(cmp.Or(line.Get("done_reason").Str, "stop"))
 			reply.Usage.Input, reply.Usage.Output = int(line.Get("prompt_eval_count").Int()), int(line.Get("eval_count").Int())
 		}

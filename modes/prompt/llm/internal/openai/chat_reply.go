@@ -110,7 +110,8 @@ func (r *chatReply) delta(delta gjson.Result) (raw string) {
 			if value.Str != "" {
 				raw = value.Raw
 			}
-			if text += value.Str; value.IsArray() { // Mistral's
+			text += value.Str
+			if value.IsArray() { // Mistral's
 				for _, piece := range value.Get("#.thinking.#.text|@flatten").Array() {
 					thinking += piece.Str
 				}
@@ -174,7 +175,9 @@ func (r *chatReply) detail(piece gjson.Result) {
 // call adds a piece to its call. Some servers give every call the same index, or none, and some no
 // id: a new id starts a new call, and so does a name after whole arguments.
 func (r *chatReply) call(piece gjson.Result) {
-	index, id, name := piece.Get("index").Int(), piece.Get("id").Str, piece.Get("function.name").Str
+	index := piece.Get("index").Int()
+	id := piece.Get("id").Str
+	name := piece.Get("function.name").Str
 	call := r.byIndex[index]
 	if call == nil || id != "" && call.id != "" && id != call.id || name != "" && call.name != "" && call.endsBefore(piece) {
 		call = &chatCall{}

@@ -85,7 +85,8 @@ func chats(entry gjson.Result) bool {
 func describe(entry gjson.Result) llm.Facts {
 	facts := llm.Facts{Name: entry.Get("id").Str, MaxOutput: int(entry.Get("top_provider.max_completion_tokens").Int())}
 	for _, path := range []string{"loaded_context_length", "meta.n_ctx", "context_length", "context_window", "max_model_len", "max_context_length"} {
-		if facts.Window = int(entry.Get(path).Int()); facts.Window > 0 {
+		facts.Window = int(entry.Get(path).Int())
+		if facts.Window > 0 {
 			break
 		}
 	}

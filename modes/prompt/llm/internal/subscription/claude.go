@@ -56,7 +56,8 @@ func (c claude) Models(ctx context.Context) ([]llm.Facts, error) {
 	var models []llm.Facts
 	turn := &claudeTurn{program: c.program("")}
 	err := turn.run(ctx, &turn.reply.Reply, func(message gjson.Result) error {
-		if turn.reply.Over = message.Get("type").Str == "control_response"; !turn.reply.Over {
+		turn.reply.Over = message.Get("type").Str == "control_response"
+		if !turn.reply.Over {
 			return turn.handle(message)
 		}
 		for _, model := range message.Get("response.response.models").Array() {

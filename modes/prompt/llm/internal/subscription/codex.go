@@ -53,8 +53,12 @@ func (c *codex) catalog(ctx context.Context) ([]object, error) {
 		return nil, err
 	}
 	for _, model := range catalog.Models {
-		model["tool_mode"], model["shell_type"], model["supports_search_tool"] = "direct", "disabled", false
-		model["apply_patch_tool_type"], model["multi_agent_version"], model["experimental_supported_tools"] = nil, nil, []string{}
+		model["tool_mode"] = "direct"
+		model["shell_type"] = "disabled"
+		model["supports_search_tool"] = false
+		model["apply_patch_tool_type"] = nil
+		model["multi_agent_version"] = nil
+		model["experimental_supported_tools"] = []string{}
 	}
 	c.models = catalog.Models
 	return c.models, nil
@@ -208,7 +212,8 @@ func (t *codexTurn) notice(method string, params gjson.Result) error {
 func (t *codexTurn) trouble(params gjson.Result) error {
 	report := params.Get("error")
 	status := int(report.Get("codexErrorInfo.*.httpStatusCode").Int())
-	if t.reply.Flush(); params.Get("willRetry").Bool() && !t.began && status != http.StatusUnauthorized {
+	t.reply.Flush()
+	if params.Get("willRetry").Bool() && !t.began && status != http.StatusUnauthorized {
 		return nil
 	}
 	said := wire.JSON(object{"message": cmp.Or(report.Get("additionalDetails").Str, report.Get("message").Str), "code": report.Get("codexErrorInfo").Str})

@@ -103,7 +103,9 @@ func (p *program) with(ctx context.Context, use func(stdout io.Reader) error) er
 	for _, argument := range p.arguments {
 		cmd.Args = append(cmd.Args, strings.ReplaceAll(argument, ownFolder, dir))
 	}
-	cmd.Dir, cmd.Stderr, cmd.Env = dir, stderr, p.environment()
+	cmd.Dir = dir
+	cmd.Stderr = stderr
+	cmd.Env = p.environment()
 	cmd.Path, _ = filepath.Abs(cmd.Path)
 	err = p.converse(ctx, cmd, use)
 	var classed *llm.Error

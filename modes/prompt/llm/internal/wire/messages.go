@@ -40,7 +40,9 @@ func Tidy(messages []llm.Message, takesID func(string) bool) []llm.Message {
 				}
 				open = append(open, part)
 			case part.Kind == llm.Result && len(open) > 0:
-				part.CallID, part.Name, open = open[0].CallID, open[0].Name, open[1:]
+				part.CallID = open[0].CallID
+				part.Name = open[0].Name
+				open = open[1:]
 				if strings.TrimSpace(part.Text) == "" {
 					part.Text = "(no text)"
 				}
