@@ -23,6 +23,8 @@ type Info struct {
 	Place string
 	// Gateway is the URL of its server, without the token, or empty.
 	Gateway string
+	// Fallback is why ipykernel did not start, if the built-in kernel runs in its place.
+	Fallback error
 
 	Language, Version, Implementation string
 }

@@ -31,30 +31,37 @@ type connection struct {
 	PID int `json:"workbench_pid,omitempty"`
 }
 
-// newConnection chooses a kernel's sockets and key, and writes them down for it.
-func newConnection(files files, name string, tcp bool) (connection, error) {
-	c := connection{
+// newConnection chooses a kernel's sockets and key, and writes them down for it at path.
+func newConnection(files files, name string, tcp bool) (c connection, path string, err error) {
+	c = connection{
 		Transport: "ipc", IP: filepath.Join(files.sockets, "kernel"),
 		Key: rand.Text(), Scheme: "hmac-sha256", KernelName: name,
 	}
 	for i, port := range []*int{&c.Shell, &c.IOPub, &c.Stdin, &c.Control, &c.Heartbeat} {
-		if *port = i + 1; tcp {
+		*port = i + 1
+		if tcp {
 			c.Transport, c.IP = "tcp", "127.0.0.1"
 			free, err := net.Listen("tcp", c.IP+":0")
 			if err != nil {
-				return c, err
+				return c, "", err
 			}
 			defer free.Close() // held until all five differ
 			*port = free.Addr().(*net.TCPAddr).Port
 		}
 	}
 	if err := os.Mkdir(files.sockets, 0o700); err != nil {
-		return c, err
+		return c, "", err
 	}
-	if err := c.write(files.connection); err != nil {
-		return c, errors.Join(err, os.Remove(files.sockets))
+	if c.write(files.connection) == nil {
+		return c, files.connection, nil
 	}
-	return c, nil
+	// The home is full or read-only. Other programs will not find the kernel, but it can run.
+	_ = os.Remove(files.connection) // an empty file, if there is any
+	path = filepath.Join(files.sockets, "connection.json")
+	if err := c.write(path); err != nil {
+		return c, "", errors.Join(err, os.RemoveAll(files.sockets))
+	}
+	return c, path, nil
 }
 
 func (c connection) write(path string) error {

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,6 +21,12 @@ const (
 // Cell is code to run.
 type Cell struct {
 	Code string
+	// Number is what a Python kernel calls the cell in In, Out and tracebacks. Zero takes the next.
+	Number int
+	// Private keeps the cell and its result out of the kernel's history.
+	Private bool
+	// Forget are the numbers of earlier cells that no longer go by them.
+	Forget []int
 	// Show gets each output in order, on the client's goroutine, also after Execute has returned.
 	Show func(Output)
 	// Input answers the code's questions. io.EOF is the end of input, and any other error
@@ -62,7 +69,11 @@ func (c *Client) Execute(ctx context.Context, cell Cell) (Reply, error) {
 		}
 		c.untuned.Store(false)
 	}
-	return c.execute(ctx, cell, fields{"store_history": true})
+	options := fields{"store_history": !cell.Private}
+	if c.Language == python {
+		options["workbench"] = fields{"number": cell.Number, "forget": cell.Forget}
+	}
+	return c.execute(ctx, cell, options)
 }
 
 func (c *Client) execute(ctx context.Context, cell Cell, options fields) (reply Reply, err error) {
@@ -88,21 +99,24 @@ func (c *Client) execute(ctx context.Context, cell Cell, options fields) (reply 
 	for !idle || reply.Status == "" {
 		select {
 		case m := <-call.reply:
-			if reply = decode[Reply](m); reply.Status == "" {
-				reply.Status = "error"
-			}
+			reply = decode[Reply](m)
+			reply.Status = cmp.Or(reply.Status, "error")
 		case <-call.idle:
 			idle = true
 		case <-call.began:
-			if began = true; interruptAt != nil {
+			began = true
+			if interruptAt != nil {
 				interruptAt = time.After(0)
 			}
 		case question := <-call.asks:
-			if began = true; !c.answer(ctx, cell, question, interrupted) {
+			began = true
+			if !c.answer(ctx, cell, question, interrupted) {
 				interrupt()
 			}
 		case <-cancelled:
-			if cancelled, interruptAt = nil, time.After(beginGrace); began {
+			cancelled = nil
+			interruptAt = time.After(beginGrace)
+			if began {
 				interruptAt = time.After(0)
 			}
 		case <-interruptAt:
@@ -152,7 +166,8 @@ func (c *Client) answer(ctx context.Context, cell Cell, question *message, inter
 		text, err = cell.Input(asking, asked.Prompt, asked.Password)
 	}
 	if errors.Is(err, io.EOF) {
-		if text = ""; c.Language == python {
+		text = ""
+		if c.Language == python {
 			text = endOfFile
 		}
 	} else if err != nil {

@@ -40,7 +40,8 @@ const (
 	noHistory = "--HistoryManager.hist_file=:memory:"
 )
 
-// StartPython starts ipykernel if the interpreter has it, and else the built-in kernel.
+// StartPython starts ipykernel if the interpreter has it, and else the built-in kernel. That also
+// stands in when ipykernel cannot start, as on a full disk, because it needs no files.
 func (l Local) StartPython(ctx context.Context, interpreter Interpreter) (*Client, error) {
 	probe := l.command(ctx, interpreter.environment(l.Env), interpreter.Path, "/dev/fd/0")
 	probe.Stdin = strings.NewReader(probeIPyKernel)
@@ -48,8 +49,18 @@ func (l Local) StartPython(ctx context.Context, interpreter Interpreter) (*Clien
 		return l.StartBuiltin(ctx, interpreter)
 	}
 	spec := Spec{Argv: []string{interpreter.Path, "/dev/fd/0", "-f", "{connection_file}", noHistory}, script: runIPyKernel}
-	l.Env = interpreter.environment(l.Env)
-	return l.launch(ctx, spec, Info{Label: interpreter.Label, Place: interpreter.Path})
+	activated := l
+	activated.Env = interpreter.environment(l.Env)
+	c, cause := activated.launch(ctx, spec, Info{Label: interpreter.Label, Place: interpreter.Path})
+	if cause == nil || ctx.Err() != nil {
+		return c, cause
+	}
+	c, err := l.StartBuiltin(ctx, interpreter)
+	if err != nil {
+		return nil, cause
+	}
+	c.Fallback = cause
+	return c, nil
 }
 
 // StartSpec starts a kernelspec.
@@ -121,11 +132,11 @@ func (l Local) launch(ctx context.Context, spec Spec, info Info) (*Client, error
 	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, errSlowStart)
 	defer cancel()
 	files := l.newFiles("kernel-")
-	address, err := newConnection(files, spec.Name, l.TCP)
+	address, path, err := newConnection(files, spec.Name, l.TCP)
 	if err != nil {
 		return nil, err
 	}
-	fill := strings.NewReplacer("{connection_file}", files.connection, "{resource_dir}", spec.dir)
+	fill := strings.NewReplacer("{connection_file}", path, "{resource_dir}", spec.dir)
 	var argv []string
 	for _, word := range spec.Argv {
 		argv = append(argv, fill.Replace(word))

@@ -13,12 +13,13 @@ from typing import Any
 
 from . import PACKAGE, assist
 from .display import bundle, clear_output, connect, display
-from .interpreter import DefaultBackend, error_content, without_kernel_frames
+from .interpreter import DefaultBackend, ends_in_semicolon, error_content, without_kernel_frames
 from .output import Output
 from .wire import Json
 
 CELL_PREFIX = "<cell "
 FIGURES = f"{PACKAGE}.figures"
+KEPT_RESULTS = 1000  # as in IPython
 COROUTINE_FLAG = 0x80  # inspect.CO_COROUTINE, without that slow import
 IPYTHON_SYNTAX = r"\s*([\w, ]+=\s*)?[%!]|\s*\?|\s*[\w.]+\?\??\s*$"
 
@@ -31,10 +32,20 @@ def leave(code: object = None) -> None:
     raise Exit
 
 
+def _file_name(number: int) -> str:
+    """A number can come again, and functions from its earlier cell must keep their source."""
+    name, repeat = f"{CELL_PREFIX}{number}>", 1
+    while name in linecache.cache:
+        repeat += 1
+        name = f"{CELL_PREFIX}{number}.{repeat}>"
+    return name
+
+
 class Bare:
     def __init__(self, output: Output) -> None:
         self._output = output
-        self._count = 0
+        self._inputs = [""]
+        self._results: dict[int, object] = {}
         self._flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
         self._loop: Any = None
         main = sys.modules["__main__"] = ModuleType("__main__")
@@ -42,11 +53,18 @@ class Bare:
         self.namespace["__builtins__"] = builtins
         connect(output)
         vars(builtins).update(display=display, clear_output=clear_output, exit=leave, quit=leave)
+        vars(builtins).update(In=self._inputs, Out=self._results)
         sys.meta_path.insert(0, DefaultBackend(FIGURES))
 
-    def run(self, code: str, store_history: bool) -> tuple[BaseException | None, list[Json]]:
+    def run(self, request: Json) -> tuple[BaseException | None, list[Json]]:
+        cell = request.get("workbench", {})
+        number = cell.get("number") or len(self._inputs)
+        for stale in cell.get("forget") or []:
+            self._store_input(stale, "")
+        if request["store_history"]:
+            self._store_input(number, request["code"])
         try:
-            self._run(code)
+            self._run(request["code"], number, request["store_history"])
         except Exit:
             return None, [{"source": "ask_exit"}]
         except BaseException as error:
@@ -54,9 +72,20 @@ class Bare:
             return error, []
         return None, []
 
-    def _run(self, code: str) -> None:
-        self._count += 1
-        name = f"{CELL_PREFIX}{self._count}>"
+    def _store_input(self, number: int, code: str) -> None:
+        self._inputs.extend([""] * (number + 1 - len(self._inputs)))
+        self._inputs[number] = code
+        self._results.pop(number, None)
+
+    def _store_result(self, number: int, value: object) -> None:
+        if value is self._results:
+            return
+        self.namespace["_"] = self._results[number] = value
+        if len(self._results) > KEPT_RESULTS:
+            del self._results[next(iter(self._results))]
+
+    def _run(self, code: str, number: int, store_history: bool) -> None:
+        name = _file_name(number)
         if code[:1] in " \t":
             import textwrap
 
@@ -71,8 +100,9 @@ class Bare:
             steps.append(compile(expression, name, "eval", self._flags, dont_inherit=True))
         try:
             value = [self._evaluate(step) for step in steps][-1]
-            if value is not None and not code.rstrip().endswith(";"):
-                self.namespace["_"] = value
+            if value is not None and not ends_in_semicolon(code):
+                if store_history:
+                    self._store_result(number, value)
                 self._output.show("execute_result", bundle(value))
         finally:
             if FIGURES in sys.modules:

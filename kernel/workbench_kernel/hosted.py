@@ -15,6 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.core.shellapp import InteractiveShellApp
 from IPython.utils.tokenutil import token_at_cursor
 
+from .history import History
 from .interpreter import DefaultBackend, error_content, without_kernel_frames
 from .output import Output
 from .setup import fit
@@ -102,10 +103,13 @@ class Hosted:
         application.start_shell()
         self._shell = application.shell
         self.namespace: dict[str, Any] = self._shell.user_ns
+        self._history = History(self._shell)
+        self._history.renumber()
 
-    def run(self, code: str, store_history: bool) -> tuple[BaseException | None, list[Json]]:
+    def run(self, request: Json) -> tuple[BaseException | None, list[Json]]:
         self._shell.payload_manager.clear_payload()
-        result = self._shell.run_cell(code, store_history=store_history)
+        with self._history.running(request):
+            result = self._shell.run_cell(request["code"], store_history=request["store_history"])
         error = (
             result.error_in_exec if result.error_before_exec is None else result.error_before_exec
         )

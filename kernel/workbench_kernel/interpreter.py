@@ -13,7 +13,7 @@ from .wire import Json
 class Interpreter(Protocol):
     namespace: dict[str, Any]
 
-    def run(self, code: str, store_history: bool) -> tuple[BaseException | None, list[Json]]:
+    def run(self, request: Json) -> tuple[BaseException | None, list[Json]]:
         """Runs a cell and shows its result or traceback. Returns its error and its payloads."""
 
     def complete(self, code: str, cursor: int) -> tuple[int, int, list[tuple[str, str]]]:
@@ -23,6 +23,21 @@ class Interpreter(Protocol):
 
     def is_complete(self, code: str) -> tuple[str, int]:
         """Returns Jupyter's status, and how far to indent the next line."""
+
+
+def ends_in_semicolon(code: str) -> bool:
+    """Reports whether the cell asks for its result not to be shown."""
+    if ";" not in code:
+        return False
+    import io
+    import tokenize
+
+    layout = (tokenize.COMMENT, tokenize.NL, tokenize.NEWLINE, tokenize.DEDENT, tokenize.ENDMARKER)
+    try:
+        tokens = list(tokenize.generate_tokens(io.StringIO(code).readline))
+    except (tokenize.TokenError, SyntaxError):  # a magic need not be Python
+        return code.rstrip().endswith(";")
+    return [token.string for token in tokens if token.type not in layout][-1:] == [";"]
 
 
 def error_content(error: BaseException, traceback: list[str]) -> Json:

@@ -55,7 +55,7 @@ class Server:
 
                 self._name = "with IPython"
                 return Hosted(self._output)
-            except Exception as error:
+            except (Exception, SystemExit) as error:  # it exits if it cannot make its profile
                 self._name = f"without IPython, which failed to start: {error!r}"
         else:
             self._name = "without IPython"
@@ -124,7 +124,7 @@ class Server:
             self._wire.send("iopub", "execute_input", parent, {})
             if expressions := content["user_expressions"]:
                 return {"user_expressions": {k: self._evaluate(e) for k, e in expressions.items()}}
-            error, payload = self._interpreter.run(content["code"], content["store_history"])
+            error, payload = self._interpreter.run(content)
         finally:
             guard.interruptible = False
             self._asking_cell = ""

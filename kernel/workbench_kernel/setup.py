@@ -8,7 +8,8 @@ from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
-from . import Importer, children, threads
+from . import Importer, children, pacing, threads
+from .history import History
 
 
 def enter(hex_path: str) -> None:
@@ -62,14 +63,33 @@ def tune_ipykernel() -> None:
     # workbench ends them. ipykernel waits half a minute on a zombie before it flushes files.
     shell.kernel._process_children = list
     follow_cells()
+    _history(shell).renumber()
+    pacing.wait_for_readers(shell.kernel)
 
 
 @cache
 def follow_cells() -> None:
-    """ipykernel 7 gives a thread's output to the running cell, and 6 a pool's to its first."""
+    """Does what privacy needs, which is all that changes in a kernel of someone else's."""
     if "ipykernel" not in sys.modules:
         return
     shell = sys.modules["IPython"].get_ipython()
+    _follow_threads(shell)
+    plain_execute = shell.kernel.shell_handlers["execute_request"]
+
+    async def execute(stream: object, identity: object, request: dict[str, Any]) -> None:
+        with _history(shell).running(request["content"]):
+            await plain_execute(stream, identity, request)
+
+    shell.kernel.shell_handlers["execute_request"] = execute
+
+
+@cache
+def _history(shell: Any) -> History:
+    return History(shell)
+
+
+def _follow_threads(shell: Any) -> None:
+    """ipykernel 7 gives a thread's output to the running cell, and 6 a pool's to its first."""
     streams: list[Any] = [sys.stdout, sys.stderr]
     if hasattr(shell, "set_thread_parent"):
         current, adopt = shell.get_parent, shell.set_thread_parent

@@ -25,8 +25,9 @@ type instance struct {
 	// awaited is whether someone will report a failed start. retired is whether we let it go.
 	awaited, retired, warned atomic.Bool
 	sheet                    sheet
-	// dir is where it was last sent. Mode.turn guards it.
-	dir string
+	// dir is where it was last sent. Mode.turn guards it, and numbers.
+	dir     string
+	numbers numbering
 }
 
 // Warm starts the kernel in the background, once.
@@ -72,6 +73,9 @@ func (m *Mode) launch(t target, awaited bool) *instance {
 		}
 		if t.attach != "" {
 			k.dir = m.opts.Machine().Dir // it stays where it is until the shell moves
+		}
+		if k.Fallback != nil {
+			m.say(transcript.Notice, "The built-in kernel runs in place of ipykernel, which could not start: "+plain(k.Fallback.Error()))
 		}
 		m.adopt(k)
 		close(k.ready)

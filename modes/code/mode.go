@@ -82,10 +82,11 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 	var reply kernel.Reply
 	began := false
 	err = m.use(ctx, "", func(k *instance) (err error) {
-		if began = true; k.Language != input.Meta.Language {
+		began = true
+		if k.Language != input.Meta.Language {
 			out.Log.Describe(input.ID, func(meta *transcript.Meta) { meta.Language = k.Language })
 		}
-		reply, err = m.execute(ctx, k, input.Text, out, true)
+		reply, err = m.execute(ctx, k, job{code: input.Text, origin: out, out: out, interactive: true})
 		return err
 	})
 	switch death, died := errors.AsType[*kernel.Death](err); {
@@ -125,11 +126,27 @@ func (m *Mode) UndoChdir(ctx context.Context) error {
 // Exec runs code that is not the user's typing, and so cannot ask for input. If it fails, its
 // traceback is in out and the error is a kernel.Exception. An empty dir is the shell's.
 func (m *Mode) Exec(ctx context.Context, dir, code string, out transcript.Scope) error {
-	if isExit(code) {
+	return m.exec(ctx, dir, job{code: code, origin: out, out: out})
+}
+
+// Replay is Exec for code that first ran under origin. It gets its old number, and shows nothing.
+func (m *Mode) Replay(ctx context.Context, dir, code string, origin transcript.Scope) error {
+	return m.exec(ctx, dir, job{code: code, origin: origin, out: transcript.Scope{Log: transcript.NewLog()}})
+}
+
+// job is code to run. The block above origin gives it its number, and says whether it is private.
+type job struct {
+	code        string
+	origin, out transcript.Scope
+	interactive bool
+}
+
+func (m *Mode) exec(ctx context.Context, dir string, j job) error {
+	if isExit(j.code) {
 		return nil
 	}
 	return m.use(ctx, dir, func(k *instance) error {
-		reply, err := m.execute(ctx, k, code, out, false)
+		reply, err := m.execute(ctx, k, j)
 		switch {
 		case err != nil || reply.OK():
 			return err
@@ -147,12 +164,17 @@ func failure(reply kernel.Reply) kernel.Exception {
 	return reply.Exception
 }
 
-func (m *Mode) execute(ctx context.Context, k *instance, code string, out transcript.Scope, interactive bool) (kernel.Reply, error) {
+func (m *Mode) execute(ctx context.Context, k *instance, j job) (kernel.Reply, error) {
 	m.remember(k)
-	shown := k.sheet.newCell(out)
+	shown := k.sheet.newCell(j.out)
 	defer shown.end()
-	request := kernel.Cell{Code: code, Show: shown.show}
-	if interactive {
+	request := kernel.Cell{Code: j.code, Show: shown.show, Private: true}
+	if block := j.origin.Log.Block(j.origin.Parent); block != nil {
+		request.Number = block.Exchange
+		request.Private = block.Withheld
+		request.Forget = k.numbers.take(j.origin.Log, block)
+	}
+	if j.interactive {
 		request.Input = func(ctx context.Context, prompt string, password bool) (string, error) {
 			return m.input(ctx, shown, prompt, password)
 		}
@@ -238,7 +260,8 @@ func (m *Mode) followDirectory(ctx context.Context, k *instance, dir string) err
 	}
 	err := k.Chdir(ctx, dir)
 	if exception, refused := errors.AsType[kernel.Exception](err); refused {
-		if err = fmt.Errorf("the kernel cannot enter %s (%s)", dir, exception.Class); k.dir != "" {
+		err = fmt.Errorf("the kernel cannot enter %s (%s)", dir, exception.Class)
+		if k.dir != "" {
 			m.warn(fmt.Errorf("%w, so it stays where it was", err))
 			err = nil
 		}
