@@ -20,13 +20,8 @@ import (
 	"workbench/transcript"
 )
 
-const (
-	// streamDelay is how long streamed text may wait in memory, and how often a failed write is tried again.
-	streamDelay = 250 * time.Millisecond
-	// Each time a block has spent this many bytes on rewrites, they are saved half as often.
-	// That bounds the file when a program redraws for ever.
-	rewriteBudget = 2 << 20
-)
+// streamDelay is how long streamed text may wait in memory, and how often a failed write is tried again.
+const streamDelay = 250 * time.Millisecond
 
 // File records a log as it changes. It is created on disk with the session's first exchange.
 type File struct {
@@ -43,18 +38,22 @@ type File struct {
 	unsaved  bytes.Buffer
 	appended transcript.ID // the block that appends belongs to
 	appends  strings.Builder
-	rewrites map[transcript.ID]*rewrite
-	timer    *time.Timer
-	err      error
-	changed  bool // since it was opened
-	closed   bool
+	// rewrites holds the latest tail or replacement of each block. Only the latest needs saving.
+	rewrites map[transcript.ID]transcript.Op
+	index    *index
+	// stuckWaste is what the last compaction failed to save.
+	stuckWaste int64
+	timer      *time.Timer
+	err        error
+	changed    bool // since it was opened
+	closed     bool
 }
 
-// rewrite is the latest tail or replacement of a block. Only the latest needs saving.
-type rewrite struct {
-	op    *transcript.Op
-	spent int
-	due   time.Time
+// follow starts to record a log, after the bytes that are on the disk and those that wait.
+func (f *File) follow(log *transcript.Log, onDisk int) {
+	f.index = newIndex(int64(onDisk + f.unsaved.Len()))
+	f.log = log
+	f.stop = log.Observe(f.record)
 }
 
 // Header says which session the file holds.
@@ -90,14 +89,13 @@ func (f *File) Close() error {
 	if f.timer != nil {
 		f.timer.Stop()
 	}
-	for _, r := range f.rewrites {
-		f.encodeRewrite(r)
-	}
-	if f.encodeAppends(); f.changed {
-		f.encode(transcript.Op{Verb: transcript.OpSet, Key: cardFact, Text: encode(CardOf(f.header.Dir, f.log))})
+	f.encodeStreams()
+	if f.changed {
+		f.encodeOp(transcript.Op{Verb: transcript.OpSet, Key: cardFact, Text: encode(CardOf(f.header.Dir, f.log))})
 		f.rescue()
 	}
 	f.write()
+	f.compactBeyond(atClose)
 	if f.out == nil {
 		return f.err
 	}
@@ -110,23 +108,14 @@ func (f *File) record(op transcript.Op) {
 	defer f.mu.Unlock()
 	defer f.schedule()
 	f.changed = true
-	isRewrite := op.Verb == transcript.OpTail || op.Verb == transcript.OpReplace
-	r := f.rewrites[op.ID]
-	if r != nil && r.op != nil {
-		emptiesTail := isRewrite || op.Verb == transcript.OpAppend
-		if op.Verb == transcript.OpReplace || r.op.Verb == transcript.OpTail && emptiesTail {
-			r.op = nil
-		}
-		f.encodeRewrite(r)
+	if waiting, found := f.rewrites[op.ID]; found && supersedes(op, waiting) {
+		delete(f.rewrites, op.ID)
 	}
-	switch {
-	case isRewrite:
-		if r == nil {
-			r = &rewrite{}
-			f.rewrites[op.ID] = r
-		}
-		r.op = &op
-	case op.Verb == transcript.OpAppend:
+	f.encodeRewrite(op.ID)
+	switch op.Verb {
+	case transcript.OpTail, transcript.OpReplace:
+		f.rewrites[op.ID] = op
+	case transcript.OpAppend:
 		if op.ID != f.appended {
 			f.encodeAppends()
 		}
@@ -134,39 +123,64 @@ func (f *File) record(op transcript.Op) {
 		f.appends.WriteString(op.Text)
 	default:
 		if op.Verb == transcript.OpFinish {
-			delete(f.rewrites, op.ID)
+			f.encodeStreams() // a finished cell's displays are as final as its text
 		}
 		f.wanted = f.wanted || op.Verb == transcript.OpAdd && op.Block.Kind.IsInput()
 		f.encodeAppends()
-		f.encode(op)
+		f.encodeOp(op)
 		f.write()
+		f.compactBeyond(whileWriting)
 	}
 }
 
-func (f *File) encode(record any) {
-	encoder := json.NewEncoder(&f.unsaved)
+// supersedes reports whether an operation leaves no trace of an earlier rewrite of its block.
+func supersedes(op, rewrite transcript.Op) bool {
+	emptiesTail := op.Verb == transcript.OpTail || op.Verb == transcript.OpAppend
+	return op.Verb == transcript.OpReplace || rewrite.Verb == transcript.OpTail && emptiesTail
+}
+
+func encodeRecord(to io.Writer, record any) error {
+	encoder := json.NewEncoder(to)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(record); err != nil {
+	return encoder.Encode(record)
+}
+
+func (f *File) encode(record any) {
+	if err := encodeRecord(&f.unsaved, record); err != nil {
 		f.err = fmt.Errorf("a record of the session cannot be saved: %w", err)
+	}
+}
+
+func (f *File) encodeOp(op transcript.Op) {
+	before := f.unsaved.Len()
+	f.encode(op)
+	if size := f.unsaved.Len() - before; size > 0 {
+		f.index.add(op, size)
 	}
 }
 
 func (f *File) encodeAppends() {
 	if f.appended != 0 {
-		f.encode(transcript.Op{Verb: transcript.OpAppend, ID: f.appended, Text: f.appends.String()})
+		f.encodeOp(transcript.Op{Verb: transcript.OpAppend, ID: f.appended, Text: f.appends.String()})
 		f.appended = 0
 		f.appends.Reset()
 	}
 }
 
-func (f *File) encodeRewrite(r *rewrite) {
-	if r.op == nil {
-		return
+func (f *File) encodeRewrite(id transcript.ID) {
+	if op, found := f.rewrites[id]; found {
+		delete(f.rewrites, id)
+		f.encodeAppends()
+		f.encodeOp(op)
 	}
+}
+
+// encodeStreams takes in all that waits for the next pause.
+func (f *File) encodeStreams() {
 	f.encodeAppends()
-	f.encode(r.op)
-	r.spent += len(r.op.Text)
-	r.op, r.due = nil, time.Now().Add(streamDelay<<min(r.spent/rewriteBudget, 20)-streamDelay)
+	for id := range f.rewrites {
+		f.encodeRewrite(id)
+	}
 }
 
 func (f *File) schedule() {
@@ -183,17 +197,12 @@ func (f *File) catchUp() {
 		f.mu.Unlock()
 		return
 	}
-	more := false
-	for _, r := range f.rewrites {
-		if time.Now().After(r.due) {
-			f.encodeRewrite(r)
-		}
-		more = more || r.op != nil
-	}
+	f.encodeStreams()
 	failed := f.err != nil
 	f.rescue()
 	f.write()
-	if more || f.err != nil {
+	f.compactBeyond(atAPause)
+	if f.err != nil {
 		f.schedule()
 	}
 	out, news := f.out, failed != (f.err != nil)
@@ -217,7 +226,8 @@ func (f *File) write() {
 		_, err = f.unsaved.WriteTo(f.out)
 	}
 	// The path would push the cause off a narrow screen.
-	if f.err = nil; err != nil {
+	f.err = nil
+	if err != nil {
 		f.err = fmt.Errorf("the session is not being saved: %w", cmp.Or(errors.Unwrap(err), err))
 	}
 }
@@ -239,12 +249,20 @@ func (f *File) rescue() {
 		return // the next write fails too, and says why
 	}
 	whole.Write(f.unsaved.Bytes())
-	_, _ = f.out.Close(), f.lock.Close()
-	if f.out, f.unsaved = nil, whole; replaced {
+	f.release()
+	f.unsaved = whole
+	if replaced {
 		f.header.ID = newID()
 		f.path = filepath.Join(filepath.Dir(f.path), f.header.ID+extension)
-		f.lock = lockFor(f.path)
 	}
+	f.lock = lockFor(f.path)
+}
+
+// release lets go of a file that no longer has the session's name, so its errors do not matter.
+func (f *File) release() {
+	_ = f.out.Close()
+	_ = f.lock.Close()
+	f.out = nil
 }
 
 func (f *File) open() error {

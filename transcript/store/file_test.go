@@ -55,11 +55,24 @@ func TestAFileReplaysToTheSameTranscript(t *testing.T) {
 			transcript.OpAdd, transcript.OpAdd, transcript.OpAppend, transcript.OpAppend, transcript.OpTail, transcript.OpTail,
 			transcript.OpReplace, transcript.OpFinish, transcript.OpRemove, transcript.OpHide, transcript.OpPrivate,
 			transcript.OpPin, transcript.OpEdit, transcript.OpRestore, transcript.OpRewind, transcript.OpSwitch,
+			transcript.OpDescribe, transcript.OpSet,
 		}
 		for range 80 {
 			op := transcript.Op{
 				Verb: rapid.SampledFrom(verbs).Draw(t, "verb"), ID: transcript.ID(rapid.IntRange(0, 5).Draw(t, "id")),
 				Text: rapid.StringN(0, 4, -1).Draw(t, "text"), On: rapid.Bool().Draw(t, "on"),
+			}
+			op.Meta = &transcript.Meta{Title: op.Text}
+			switch rapid.IntRange(0, 40).Draw(t, "pause") {
+			case 0:
+				f.mu.Lock()
+				f.write()
+				require.NoError(t, f.compact())
+				f.mu.Unlock()
+			case 1, 2, 3, 4, 5, 6, 7, 8, 9, 10:
+				f.mu.Lock()
+				f.encodeStreams()
+				f.mu.Unlock()
 			}
 			if op.Verb == transcript.OpAdd {
 				l.Add(transcript.Block{Kind: transcript.Code, Parent: op.ID, Text: op.Text})
@@ -72,6 +85,7 @@ func TestAFileReplaysToTheSameTranscript(t *testing.T) {
 		require.NoError(t, err)
 		require.Zero(t, read.Damaged)
 		require.Equal(t, comparableBlocks(l), comparableBlocks(read.Log))
+		require.Equal(t, l.Fact(""), read.Log.Fact(""))
 		require.Len(t, read.Log.Branches(), len(l.Branches()))
 	})
 }

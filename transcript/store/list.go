@@ -69,9 +69,10 @@ func readDir(path string) ([]fs.DirEntry, error) {
 func Delete(entry Entry) error {
 	lock := lockFor(entry.Path)
 	defer lock.Close()
-	if locked, err := lock.TryLock(); err == nil && !locked {
+	if locked, err := claim(lock); err == nil && !locked {
 		return fmt.Errorf("session %s is open, here or elsewhere: leave it first", entry.ID)
 	}
+	_ = os.Remove(draftOf(entry.Path)) // there is one only after a crash
 	return os.Remove(entry.Path)
 }
 

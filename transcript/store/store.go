@@ -46,7 +46,7 @@ func (s Store) folder(dir string) string {
 // Create records a new log. notify is called when writing starts or stops failing in the background.
 func (s Store) Create(dir string, log *transcript.Log, notify func()) *File {
 	f := s.newFile(dir, notify)
-	f.log, f.stop = log, log.Observe(f.record)
+	f.follow(log, 0)
 	return f
 }
 
@@ -57,8 +57,7 @@ func (s Store) Copy(header Header, groups []transcript.Group) error {
 		return err
 	}
 	f.encode(header)
-	f.log = transcript.NewLog()
-	f.stop = f.log.Observe(f.record)
+	f.follow(transcript.NewLog(), 0)
 	for _, group := range groups {
 		f.log.Graft(group)
 	}
@@ -73,6 +72,19 @@ func newID() string {
 
 func lockFor(path string) *flock.Flock { return flock.New(path, flock.SetFlag(os.O_RDWR)) }
 
+// claim takes the lock of a session. A file that was replaced meanwhile was compacted by its owner.
+func claim(lock *flock.Flock) (bool, error) {
+	if locked, err := lock.TryLock(); !locked {
+		return false, err
+	}
+	held, _ := lock.Stat()
+	named, _ := os.Stat(lock.Path())
+	if !os.SameFile(held, named) {
+		return false, lock.Unlock()
+	}
+	return true, nil
+}
+
 func (s Store) newFile(dir string, notify func()) *File {
 	id := newID()
 	f := fileAt(filepath.Join(s.folder(dir), id+extension), Header{format, Version, id, dir, time.Now()}, notify)
@@ -81,7 +93,7 @@ func (s Store) newFile(dir string, notify func()) *File {
 }
 
 func fileAt(path string, header Header, notify func()) *File {
-	return &File{header: header, path: path, lock: lockFor(path), notify: notify, rewrites: map[transcript.ID]*rewrite{}}
+	return &File{header: header, path: path, lock: lockFor(path), notify: notify, rewrites: map[transcript.ID]transcript.Op{}}
 }
 
 // Resumed is a session read back and open for more.
@@ -95,7 +107,7 @@ type Resumed struct {
 // Resume opens a session file. If another process has it, the result is a copy under a new id.
 func (s Store) Resume(path string, notify func()) (*Resumed, error) {
 	f := fileAt(path, Header{}, notify)
-	locked, lockErr := f.lock.TryLock() // a file that cannot be locked is not written to either
+	locked, lockErr := claim(f.lock) // a file that cannot be locked is not written to either
 	data, err := os.ReadFile(path)
 	var session *Session
 	if err == nil {
@@ -124,10 +136,14 @@ func (s Store) Resume(path string, notify func()) (*Resumed, error) {
 		f.unsaved.WriteByte('\n')
 	}
 	// A fork is worth a file only once it has an exchange of its own.
-	if f.wanted = locked; locked {
+	f.wanted = locked
+	onDisk := 0
+	if locked {
+		onDisk = len(data)
 		f.err = f.open()
+		_ = os.Remove(draftOf(path)) // there is one only after a crash
 	}
-	f.log, f.stop = r.Log, r.Log.Observe(f.record)
+	f.follow(r.Log, onDisk)
 	for _, id := range r.Log.Unfinished() {
 		r.Log.Apply(transcript.Op{Verb: transcript.OpFinish, ID: id, Outcome: transcript.Outcome{State: transcript.Interrupted}})
 	}
