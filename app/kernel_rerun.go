@@ -109,5 +109,5 @@ func (s *Session) runAgain(ctx context.Context, cell *transcript.Block) error {
 	if _, err := os.Stat(dir); err != nil {
 		return fmt.Errorf("stopped before exchange %d, which ran in %s: %w", cell.Exchange, dir, errors.Unwrap(err))
 	}
-	return s.code.Exec(ctx, dir, codeOf(cell), transcript.Scope{Log: transcript.NewLog()})
+	return s.code.Replay(ctx, dir, codeOf(cell), transcript.Scope{Log: log, Parent: cell.ID})
 }
