@@ -24,7 +24,7 @@ func (s *Session) mistypedCommand(block *transcript.Block) error {
 	}
 	for _, c := range s.Commands() {
 		// The shortest names are one slip from too many words.
-		if len(c.Name) > 3 && config.IsSlip(strings.ToLower(typed), c.Name) {
+		if len(c.Name) > 3 && config.IsTypo(strings.ToLower(typed), c.Name) {
 			return fmt.Errorf("there is no command /%s: did you mean /%s? To send it as it is, start it with a space", typed, c.Name)
 		}
 	}

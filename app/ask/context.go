@@ -28,7 +28,8 @@ const (
 func Context(ctx context.Context, target *pane.Pane, caller integration.Caller, redact func(string) string) ([]transcript.Block, error) {
 	var blocks []transcript.Block
 	attach := func(name, text string) bool {
-		if text = lastLines(redact(text), contextLines); text != "" {
+		text = lastLines(redact(text), contextLines)
+		if text != "" {
 			blocks = append(blocks, transcript.Block{Kind: transcript.Attachment, Text: text, Meta: transcript.Meta{Name: name}})
 		}
 		return text != ""

@@ -60,14 +60,16 @@ func Load(opts Options) (*Config, error) {
 	}
 	c := &Config{path: path, project: FindProject(opts.Dir)}
 	var first state
-	if first.layers[variableLayer], err = fromVariables(); err != nil {
+	first.layers[variableLayer], err = fromVariables()
+	if err != nil {
 		return nil, err
 	}
-	if first.layers[flagLayer], err = fromFlags(opts.Flags); err != nil {
+	first.layers[flagLayer], err = fromFlags(opts.Flags)
+	if err != nil {
 		return nil, err
 	}
 	c.readFiles(&first)
-	if err := first.settle(); err != nil {
+	if err := first.resolve(); err != nil {
 		if asked := slices.Concat(first.layers[variableLayer:]...); slices.ContainsFunc(asked, assignment.isRole) {
 			return nil, err
 		}
@@ -80,20 +82,25 @@ func Load(opts Options) (*Config, error) {
 func (a assignment) isRole() bool { return a.key[0] == "role" }
 
 func (c *Config) readFiles(s *state) {
-	s.layers[userLayer], s.layers[projectLayer], s.problems = nil, nil, nil
+	s.layers[userLayer] = nil
+	s.layers[projectLayer] = nil
+	s.problems = nil
 	add := func(to int, path, text string) {
 		parse := parseFile
 		if path != c.path && filepath.Ext(path) == ".json" {
 			parse = parseServers
 		}
 		values, problems := parse(path, text)
-		s.layers[to], s.problems = s.layers[to].then(values), append(s.problems, problems...)
+		s.layers[to] = s.layers[to].then(values)
+		s.problems = append(s.problems, problems...)
 	}
 	for _, path := range []string{serversFile(), c.path} {
 		text, err := textfile.Read(path)
-		if add(userLayer, path, text); err != nil && !textfile.Missing(err) {
-			if s.problems = append(s.problems, err); path == c.path {
-				s.layers[userLayer] = s.layers[userLayer].cautious(path)
+		add(userLayer, path, text)
+		if err != nil && !textfile.Missing(err) {
+			s.problems = append(s.problems, err)
+			if path == c.path {
+				s.layers[userLayer] = s.layers[userLayer].askingAlways(path)
 			}
 		}
 	}
@@ -106,12 +113,13 @@ func (c *Config) readFiles(s *state) {
 	s.layers[userLayer] = own[:len(own)-len(s.layers[projectLayer])]
 }
 
-// settle works out the settings from the layers. After an error they are those without a role.
-func (s *state) settle() error {
+// resolve works out the settings from the layers. After an error they are those without a role.
+func (s *state) resolve() error {
 	var err error
 	s.layers[roleLayer] = nil
 	s.settings = merge(s.layers)
-	if s.role, s.layers[roleLayer], err = fromRole(s.settings.Role); len(s.layers[roleLayer]) > 0 {
+	s.role, s.layers[roleLayer], err = fromRole(s.settings.Role)
+	if len(s.layers[roleLayer]) > 0 {
 		s.settings = merge(s.layers)
 	}
 	return err
@@ -125,7 +133,7 @@ func (c *Config) change(edit func(*state) error) error {
 	if err := edit(&next); err != nil {
 		return err
 	}
-	if err := next.settle(); err != nil && !slices.ContainsFunc(next.problems, func(known error) bool { return known.Error() == err.Error() }) {
+	if err := next.resolve(); err != nil && !slices.ContainsFunc(next.problems, func(known error) bool { return known.Error() == err.Error() }) {
 		next.problems = append(slices.Clip(next.problems), err)
 	}
 	c.state.Store(&next)

@@ -32,13 +32,17 @@ func statements(text string) []statement {
 	lost := false // under a broken header
 	for at, line := 0, 1; at < len(text); {
 		s := cut(text, at)
-		s.line, line, at = line, line+strings.Count(text[at:s.next], "\n"), s.next
+		s.line = line
+		line += strings.Count(text[at:s.next], "\n")
+		at = s.next
 		if s.start == s.end {
 			continue
 		}
-		if s.header = text[s.start] == '['; s.header {
+		s.header = text[s.start] == '['
+		if s.header {
 			s.decode(text, nil)
-			section, lost = s.key, s.err != nil
+			section = s.key
+			lost = s.err != nil
 		} else if lost {
 			continue
 		} else {
@@ -53,7 +57,9 @@ func statements(text string) []statement {
 // cut finds the end of the statement that begins on the line at start.
 func cut(text string, start int) statement {
 	start = len(text) - len(strings.TrimLeft(text[start:], " \t"))
-	end, depth, deepest, header := start, 0, 0, strings.HasPrefix(text[start:], "[")
+	end := start
+	var depth, deepest int
+	header := strings.HasPrefix(text[start:], "[")
 	for at := start; at < len(text); {
 		switch c := text[at]; c {
 		case '\n':
@@ -70,12 +76,17 @@ func cut(text string, start int) statement {
 			at = endOfString(text, at)
 			end = at
 		case '[', '{':
-			depth, at, end = depth+1, at+1, at+1
+			depth++
 			deepest = max(deepest, depth)
+			at++
+			end = at
 		case ']', '}':
-			depth, at, end = depth-1, at+1, at+1
+			depth--
+			at++
+			end = at
 		default:
-			at, end = at+1, at+1
+			at++
+			end = at
 		}
 	}
 	return statement{start: start, end: end, next: len(text), depth: deepest}
@@ -111,7 +122,8 @@ func (s *statement) decode(text string, section key) {
 		s.line += min(max(fault.Position.Line-1, 0), strings.Count(source, "\n"))
 		err = errors.New(fault.Message)
 	}
-	if s.err = err; err != nil {
+	s.err = err
+	if err != nil {
 		return
 	}
 	if len(meta.Keys()) == 0 || strings.HasPrefix(source, "[[") {
@@ -175,19 +187,19 @@ func parseFile(path, text string) (values layer, problems []error) {
 			values = append(values, assignment{k, value, fmt.Sprintf("%s:%d", path, s.line)})
 		})
 		if len(problems) >= maxProblems {
-			return values.cautious(path), append(problems, fmt.Errorf("%s has too many faults, so the rest of it is not read", path))
+			return values.askingAlways(path), append(problems, fmt.Errorf("%s has too many faults, so the rest of it is not read", path))
 		}
 	}
 	if unsure {
-		return values.cautious(path), append(problems, fmt.Errorf("until %s is mended, permissions.mode is ask", path))
+		return values.askingAlways(path), append(problems, fmt.Errorf("until %s is mended, permissions.mode is ask", path))
 	}
 	return values, problems
 }
 
 const maxProblems = 20
 
-// cautious makes every call of the model ask, because a fault in the file may have lost a rule.
-func (l layer) cautious(path string) layer {
+// askingAlways makes every call of the model ask, because a fault in the file may have lost a rule.
+func (l layer) askingAlways(path string) layer {
 	ask, _ := parseAssignment("permissions.mode", "ask", "a fault in "+path)
 	return append(l, ask)
 }

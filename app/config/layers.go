@@ -124,7 +124,7 @@ func fromRole(name string) (guidance.Role, layer, error) {
 	for _, name := range []string{"provider", "model", "temperature", "think", "max_tokens"} {
 		field, given := role.Fields[name]
 		for typed, other := range role.Fields { // other programs keep their own keys here, "mode" among them
-			if !given && typed != "mode" && IsSlip(typed, name) {
+			if !given && typed != "mode" && IsTypo(typed, name) {
 				return guidance.Role{}, nil, textfile.Problem{Path: role.Path, Line: other.Line, Err: fmt.Errorf("there is no key %s; the nearest is %s", typed, name)}
 			}
 		}

@@ -55,7 +55,7 @@ func (c *Config) Find(prefix string) ([]Entry, error) {
 	for _, section := range Sections() {
 		if section == prefix {
 			return nil, fmt.Errorf("nothing is set under %s; `workbench config export %[1]s` shows what can be", section)
-		} else if IsSlip(prefix, section) {
+		} else if IsTypo(prefix, section) {
 			return nil, fmt.Errorf("there is no section %s; the nearest is %s", prefix, section)
 		}
 	}

@@ -61,7 +61,8 @@ func (p Project) guardedFiles() ([]string, error) {
 			if err != nil || entry.IsDir() {
 				return err
 			}
-			if files = append(files, path); len(files) > maxGuardedFiles {
+			files = append(files, path)
+			if len(files) > maxGuardedFiles {
 				return fmt.Errorf("%s has more than the limit of %d files", filepath.Join(p.Root, place), maxGuardedFiles)
 			}
 			return nil

@@ -62,7 +62,8 @@ func (s setting) explanation() string {
 // Template is a settings file that explains every setting and changes none. A section narrows it.
 func Template(section string) (string, error) {
 	sections := Sections()
-	if section = strings.ToLower(strings.Trim(section, "[]")); slices.Contains(sections, section) {
+	section = strings.ToLower(strings.Trim(section, "[]"))
+	if slices.Contains(sections, section) {
 		sections = []string{section}
 	} else if section != "" {
 		return "", fmt.Errorf("there is no section %q; the sections are %s", section, strings.Join(sections, ", "))
@@ -73,7 +74,8 @@ func Template(section string) (string, error) {
 	for _, section := range sections {
 		for _, s := range inSection(section) {
 			if parent := s.key[:len(s.key)-1]; !slices.Equal(parent, header) {
-				if header = parent; slices.Contains(header, anyName) {
+				header = parent
+				if slices.Contains(header, anyName) {
 					fmt.Fprintf(&text, "\n# [%s]\n", header)
 				} else {
 					fmt.Fprintf(&text, "\n[%s]\n", header)

@@ -25,7 +25,8 @@ func ServerSettings(name string, words []string) (pairs [][2]string, err error) 
 			set(word, "url")
 			hasURL = true
 		case !strings.HasPrefix(word, "-") && !hasURL:
-			if set(word, "command"); len(words) > 1 {
+			set(word, "command")
+			if len(words) > 1 {
 				set(words[1:], "args")
 			}
 			return pairs, nil

@@ -105,7 +105,7 @@ func (s listedServer) settings(path, text string) (values layer, err error) {
 			field, raw = translate(field, raw)
 			row, k, known := locate(slices.Concat(key{"mcp", "servers", s.name}, field))
 			if !known && err == nil && len(field) <= 2 {
-				if meant := nearest(k); len(meant) > 3 && IsSlip(field[0], meant[3]) && field[0] != meant[3] {
+				if meant := nearest(k); len(meant) > 3 && IsTypo(field[0], meant[3]) && field[0] != meant[3] {
 					err = textfile.Problem{Path: path, Line: line, Err: fmt.Errorf("there is no key %s; the nearest is %s", field[0], meant[3])}
 				}
 			}

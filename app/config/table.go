@@ -103,14 +103,16 @@ func lookup(k key) (setting, key, error) {
 
 // nearest is the key that was most likely meant: misspelt, or put in the wrong section.
 func nearest(k key) key {
-	typed, leaf := fmt.Sprintf("%.100s", strings.ToLower(k.String())), fmt.Sprintf("%.100s", strings.ToLower(k[len(k)-1]))
+	typed := fmt.Sprintf("%.100s", strings.ToLower(k.String()))
+	leaf := fmt.Sprintf("%.100s", strings.ToLower(k[len(k)-1]))
 	var best key
 	least := 1 << 30
 	for _, s := range table() {
 		misspelt := distance(typed, strings.ToLower(fmt.Sprintf("%.100s", s.fill(k))))
 		misplaced := distance(leaf, s.key[len(s.key)-1]) + 5
 		if misspelt < least {
-			best, least = s.fill(k), misspelt
+			best = s.fill(k)
+			least = misspelt
 		}
 		if misplaced < least {
 			best, least = s.key, misplaced
@@ -119,15 +121,15 @@ func nearest(k key) key {
 	return best
 }
 
-// IsSlip reports whether one slip of the fingers makes typed from meant.
-func IsSlip(typed, meant string) bool {
+// IsTypo reports whether typed differs from meant by one mistake in typing.
+func IsTypo(typed, meant string) bool {
 	return len(typed) <= len(meant)+1 && distance(typed, meant) <= edit
 }
 
 // The costs of edits.
 const edit, swap = 2, 1
 
-// distance counts the edits between two strings. A swap of neighbours is half of one, being the commonest slip.
+// distance counts the edits between two strings. A swap of neighbours is half of one, being the commonest mistake.
 func distance(a, b string) int {
 	costs := make([][]int, len(a)+1)
 	for i := range costs {
@@ -185,7 +187,8 @@ func assign(section reflect.Value, k key, value reflect.Value) {
 		if section.IsNil() {
 			section.Set(reflect.MakeMap(section.Type()))
 		}
-		name, named := reflect.ValueOf(k[0]), reflect.New(section.Type().Elem()).Elem()
+		name := reflect.ValueOf(k[0])
+		named := reflect.New(section.Type().Elem()).Elem()
 		if old := section.MapIndex(name); old.IsValid() {
 			named.Set(old)
 		} else if named.Kind() == reflect.Struct {

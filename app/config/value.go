@@ -74,7 +74,8 @@ func (s setting) parse(text string) (reflect.Value, error) {
 	} else if s.kind.Kind() == reflect.Slice {
 		items := []any{}
 		for item := range strings.SplitSeq(text, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				items = append(items, item)
 			}
 		}
@@ -136,7 +137,9 @@ func (s setting) convert(raw any) (reflect.Value, error) {
 		ok = err == nil && number >= s.bound("min", 0) && number <= s.bound("max", 1<<53)
 		if value.CanFloat() {
 			value.SetFloat(number)
-		} else if ok = ok && number == math.Trunc(number); ok {
+		} else if number != math.Trunc(number) {
+			ok = false
+		} else {
 			value.SetInt(int64(number))
 		}
 	}

@@ -69,7 +69,8 @@ func (t trial) measure(size, runs int, seed uint64) (took time.Duration, peak in
 	for range runs {
 		owner := &scope{}
 		b := &bench{Home: drive.New(owner), size: size, random: rand.New(rand.NewPCG(seed, 0))}
-		times, peak = append(times, t.run(b)), max(peak, b.peak)
+		times = append(times, t.run(b))
+		peak = max(peak, b.peak)
 		owner.end()
 	}
 	return median(times), peak

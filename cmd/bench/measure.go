@@ -96,7 +96,8 @@ func (b *bench) repeated(s *drive.Screen, act func(round int)) time.Duration {
 	var times []time.Duration
 	for round := range 40 {
 		time.Sleep(60 * time.Millisecond) // so that each is a first change after a pause
-		before, start := s.Text(), time.Now()
+		before := s.Text()
+		start := time.Now()
 		act(round)
 		s.Until("a change", func(text string) bool { return text != before })
 		times = append(times, time.Since(start))

@@ -75,7 +75,8 @@ func sessionTrials() []trial {
 }
 
 func (b *bench) firstFrame(text string, args ...string) time.Duration {
-	cmd, start := b.Command(drive.Binary(b.T), args...), time.Now()
+	cmd := b.Command(drive.Binary(b.T), args...)
+	start := time.Now()
 	s := b.Spawn(cmd, 120, 40)
 	return time.Since(start) + b.onScreen(s, func() {}, text)
 }
@@ -84,7 +85,8 @@ func (b *bench) firstFrame(text string, args ...string) time.Duration {
 func everyWay(name string, size int, unit string, prepare func(*bench) (input string)) []trial {
 	trials := []trial{
 		{name, "screen", size, unit, func(b *bench) time.Duration {
-			input, s := prepare(b), b.Start("-p")
+			input := prepare(b)
+			s := b.Start("-p")
 			s.Submit("!true")
 			s.WaitDone(1)
 			return b.onScreen(s, func() { s.Submit(strings.TrimPrefix(input, ".")) }, endMark)
@@ -185,7 +187,8 @@ func workTrials() []trial {
 			return b.toExit(b.Command("rg", "--ignore-case", "--count", "needle", b.Path("~/.local/share/workbench")))
 		}},
 		{"a paste", "screen", 100, "KB", func(b *bench) time.Duration {
-			text, s := upTo(b.size*1000, func(int) string { return "\t" + b.words(8) + "\n" }), b.Start("-p")
+			text := upTo(b.size*1000, func(int) string { return "\t" + b.words(8) + "\n" })
+			s := b.Start("-p")
 			return b.onScreen(s, func() { s.Paste(text) }, "lines pasted")
 		}},
 		{"a key, while a reply streams and a command floods", "screen", 20_000, "words", typeDuringWork},

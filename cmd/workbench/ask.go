@@ -67,7 +67,8 @@ func (f *flags) ask(words []string) error {
 	var session *app.Session
 	if target != nil {
 		timeout := func() time.Duration { return session.Settings().Agent.CommandTimeout }
-		f.session.Tools, f.session.ShellPlace = append(f.session.Tools, ask.PaneTool(context.Background(), *target, timeout)), "tmux pane "+target.ID
+		f.session.Tools = append(f.session.Tools, ask.PaneTool(context.Background(), *target, timeout))
+		f.session.ShellPlace = "tmux pane " + target.ID
 	}
 	return f.inSession(func(front *plain.Front) error {
 		session = front.Session
@@ -81,7 +82,8 @@ func (f *flags) ask(words []string) error {
 			}
 			question.Attachments = append(seen, question.Attachments...)
 		}
-		switch question.Stock = question.Text == ""; {
+		question.Stock = question.Text == ""
+		switch {
 		case !question.Stock:
 		case piped != nil:
 			question.Text = aboutPiped

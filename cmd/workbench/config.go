@@ -15,8 +15,8 @@ import (
 	"workbench/ui/plain"
 )
 
-// errand is a command that takes a few arguments and may print some text, even when it fails.
-func errand(use, short string, args cobra.PositionalArgs, do func(args []string) (string, error)) *cobra.Command {
+// subcommand is a command that takes a few arguments and may print some text, even when it fails.
+func subcommand(use, short string, args cobra.PositionalArgs, do func(args []string) (string, error)) *cobra.Command {
 	return &cobra.Command{
 		Use: use, Short: short, Args: args, ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -45,7 +45,7 @@ func (f *flags) configOptions() config.Options {
 	return config.Options{Path: f.session.ConfigPath, Flags: f.session.Settings}
 }
 
-// withConfig gives an errand the settings, and opens no session.
+// withConfig gives a subcommand the settings, and opens no session.
 func (f *flags) withConfig(do func(c *config.Config, args []string) (string, error)) func([]string) (string, error) {
 	return func(args []string) (string, error) {
 		c, err := config.Load(f.configOptions())
@@ -77,16 +77,16 @@ func (f *flags) saveSetting(args []string) (string, error) {
 
 func configCommand(f *flags) *cobra.Command {
 	show := f.withConfig(showSettings)
-	export := errand("export [SECTION]", "Print a settings file that explains every setting", takes(0, 1),
+	export := subcommand("export [SECTION]", "Print a settings file that explains every setting", takes(0, 1),
 		func(args []string) (string, error) { return config.Template(strings.Join(args, "")) })
 	export.Aliases = []string{"template"}
-	cmd := errand("config", "Show or change the settings", takes(0, 0), show)
+	cmd := subcommand("config", "Show or change the settings", takes(0, 0), show)
 	cmd.AddCommand(
-		completing(config.Sections, errand("show [PREFIX]", "List the settings, and where each value comes from", takes(0, 1), show)),
+		completing(config.Sections, subcommand("show [PREFIX]", "List the settings, and where each value comes from", takes(0, 1), show)),
 		completing(config.Sections, export),
-		errand("sections", "List the sections", takes(0, 0), listSections),
-		completing(func() []string { return config.Keys("") }, errand("set KEY VALUE", "Save one setting", takes(2, 2), f.saveSetting)),
-		errand("edit", "Open the settings file in your editor, and then check it", takes(0, 0), func([]string) (string, error) {
+		subcommand("sections", "List the sections", takes(0, 0), listSections),
+		completing(func() []string { return config.Keys("") }, subcommand("set KEY VALUE", "Save one setting", takes(2, 2), f.saveSetting)),
+		subcommand("edit", "Open the settings file in your editor, and then check it", takes(0, 0), func([]string) (string, error) {
 			path := f.configOptions().File()
 			if err := edit(path, config.EnsureFile(path)); err != nil {
 				return "", err
@@ -110,7 +110,7 @@ func roleCommand(f *flags) *cobra.Command {
 		return cmp.Or(slash.Table(c.RoleRows("default")), config.NoRoles), nil
 	})
 	names := func() []string { return config.Roles().Names() }
-	create := errand("create NAME [TEXT...]", "Make a role, from the text or in your editor", takes(1, anyNumber),
+	create := subcommand("create NAME [TEXT...]", "Make a role, from the text or in your editor", takes(1, anyNumber),
 		func(args []string) (string, error) {
 			path, err := config.Roles().Create(args[0], strings.Join(args[1:], " "))
 			if err == nil && len(args) == 1 && onTerminal() {
@@ -119,15 +119,15 @@ func roleCommand(f *flags) *cobra.Command {
 			return path, err
 		})
 	create.Flags().SetInterspersed(false)
-	cmd := errand("role", "List, make or choose roles", takes(0, 0), list)
+	cmd := subcommand("role", "List, make or choose roles", takes(0, 0), list)
 	cmd.AddCommand(
-		errand("list", "List the roles", takes(0, 0), list),
+		subcommand("list", "List the roles", takes(0, 0), list),
 		create,
-		completing(names, errand("edit NAME", "Open a role in your editor", takes(1, 1),
+		completing(names, subcommand("edit NAME", "Open a role in your editor", takes(1, 1),
 			func(args []string) (string, error) { return "", edit(config.Roles().Find(args[0])) })),
-		completing(names, errand("remove NAME", "Delete a role", takes(1, 1),
+		completing(names, subcommand("remove NAME", "Delete a role", takes(1, 1),
 			f.withConfig(func(c *config.Config, args []string) (string, error) { return "", c.RemoveRole(args[0]) }))),
-		completing(names, errand("default NAME|none", "Choose the role that sessions start with", takes(1, 1),
+		completing(names, subcommand("default NAME|none", "Choose the role that sessions start with", takes(1, 1),
 			f.withConfig(func(c *config.Config, args []string) (string, error) { return "", c.SetDefaultRole(args[0]) }))),
 	)
 	return cmd

@@ -33,7 +33,9 @@ func completionCommand() *cobra.Command {
 		Args:      takes(1, 1),
 		ValidArgs: []string{"bash", "zsh", "fish"},
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch root, out := cmd.Root(), cmd.OutOrStdout(); args[0] {
+			root := cmd.Root()
+			out := cmd.OutOrStdout()
+			switch args[0] {
 			case "bash":
 				return root.GenBashCompletionV2(out, true)
 			case "zsh":

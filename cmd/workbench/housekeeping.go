@@ -13,7 +13,7 @@ import (
 )
 
 func setupCommand(f *flags) *cobra.Command {
-	return errand("setup", "Choose a model, and add ctrl-G to your shell", takes(0, 0), func([]string) (string, error) {
+	return subcommand("setup", "Choose a model, and add ctrl-G to your shell", takes(0, 0), func([]string) (string, error) {
 		return "", f.inSession(func(front *plain.Front) error {
 			text, err := front.Session.Setup(front.Context)
 			if errors.Is(err, modes.ErrDismissed) {
@@ -46,7 +46,7 @@ func offerIntegration(front *plain.Front, shell string) error {
 
 func doctorCommand(f *flags) *cobra.Command {
 	var reset bool
-	cmd := errand("doctor [flags]", "Check the settings, keys, kernel, shell, servers and terminal", takes(0, 0), func([]string) (string, error) {
+	cmd := subcommand("doctor [flags]", "Check the settings, keys, kernel, shell, servers and terminal", takes(0, 0), func([]string) (string, error) {
 		if reset {
 			backup, err := config.Reset(f.configOptions().File())
 			if backup != "" {
@@ -73,11 +73,11 @@ func toolsCommand(f *flags) *cobra.Command {
 		})
 	}
 	list := func([]string) (string, error) { return manage() }
-	cmd := errand("tools", "List the model's tools and their policy, or change a rule", takes(0, 0), list)
-	cmd.AddCommand(errand("list", "List the tools and the rules", takes(0, 0), list))
+	cmd := subcommand("tools", "List the model's tools and their policy, or change a rule", takes(0, 0), list)
+	cmd.AddCommand(subcommand("list", "List the tools and the rules", takes(0, 0), list))
 	for verb, short := range map[string]string{"allow": "Let calls run unasked", "deny": "Never run some calls", "remove": "Remove a rule"} {
 		var project bool
-		change := errand(verb+" [flags] RULE...", short, takes(1, anyNumber), func(rule []string) (string, error) {
+		change := subcommand(verb+" [flags] RULE...", short, takes(1, anyNumber), func(rule []string) (string, error) {
 			if project {
 				rule = append([]string{"--project"}, rule...)
 			}

@@ -18,7 +18,7 @@ import (
 
 func purgeCommand() *cobra.Command {
 	var all, yes bool
-	cmd := errand("purge [flags]", "Delete the sessions and logs, after listing them and asking", takes(0, 0), func([]string) (string, error) {
+	cmd := subcommand("purge [flags]", "Delete the sessions and logs, after listing them and asking", takes(0, 0), func([]string) (string, error) {
 		paths, err := storedPaths(all)
 		if err != nil {
 			return "", err
@@ -74,7 +74,8 @@ func sizeTable(paths []string) string {
 		files, bytes := 0, int64(0)
 		_ = filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error { // what cannot be read shows when it cannot be deleted
 			if err == nil && !info.IsDir() {
-				files, bytes = files+1, bytes+info.Size()
+				files++
+				bytes += info.Size()
 			}
 			return nil
 		})

@@ -36,9 +36,11 @@ func (f *flags) inSession(work func(*plain.Front) error) error {
 	return f.serve(plain.Options{JSON: f.json}, work)
 }
 
-func (f *flags) serve(opts plain.Options, work func(*plain.Front) error) (err error) {
-	if opts.Session, err = f.options(); err != nil {
+func (f *flags) serve(opts plain.Options, work func(*plain.Front) error) error {
+	session, err := f.options()
+	if err != nil {
 		return err
 	}
+	opts.Session = session
 	return plain.Serve(opts, work)
 }

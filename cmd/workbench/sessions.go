@@ -17,7 +17,7 @@ func sessionsCommand(f *flags) *cobra.Command {
 		}
 		return text, err
 	}
-	cmd := errand("sessions [all] [AGE] [work|meta]", "List past sessions; AGE is such as 12h, 7d or 4w", cobra.ArbitraryArgs, list)
+	cmd := subcommand("sessions [all] [AGE] [work|meta]", "List past sessions; AGE is such as 12h, 7d or 4w", cobra.ArbitraryArgs, list)
 	slash := func(name string) func([]string) (string, error) {
 		return func(args []string) (string, error) {
 			return "", f.inSession(func(front *plain.Front) error {
@@ -27,9 +27,9 @@ func sessionsCommand(f *flags) *cobra.Command {
 		}
 	}
 	cmd.AddCommand(
-		errand("list [all] [AGE] [work|meta]", "The same as sessions alone", cobra.ArbitraryArgs, list),
-		errand("search WORDS...", "Find the exchanges of all sessions that hold these words", takes(1, 100), slash("search")),
-		errand("delete ID", "Delete a session", takes(1, 1), slash("delete")),
+		subcommand("list [all] [AGE] [work|meta]", "The same as sessions alone", cobra.ArbitraryArgs, list),
+		subcommand("search WORDS...", "Find the exchanges of all sessions that hold these words", takes(1, 100), slash("search")),
+		subcommand("delete ID", "Delete a session", takes(1, 1), slash("delete")),
 	)
 	return cmd
 }

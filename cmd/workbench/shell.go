@@ -21,7 +21,8 @@ func shellCommand() *cobra.Command {
 		Short: "Run your own shell, recorded so that ask can see it",
 		Args:  takes(0, 0),
 		RunE: func(*cobra.Command, []string) error {
-			opts.Shell, opts.Dir = cmp.Or(opts.Shell, os.Getenv("SHELL"), "sh"), config.RecordingsDir()
+			opts.Shell = cmp.Or(opts.Shell, os.Getenv("SHELL"), "sh")
+			opts.Dir = config.RecordingsDir()
 			exit, err := record.Run(opts)
 			if err == nil && exit != 0 {
 				return plain.Status(exit)

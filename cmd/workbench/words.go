@@ -26,7 +26,8 @@ func takes(least, most int) cobra.PositionalArgs {
 }
 
 func extraWords(cmd *cobra.Command, args []string) error {
-	name, words := strings.TrimPrefix(cmd.CommandPath(), "workbench "), strings.Join(args, " ")
+	name := strings.TrimPrefix(cmd.CommandPath(), "workbench ")
+	words := strings.Join(args, " ")
 	if near := nearCommands(cmd, args[0]); near != "" {
 		return misuse("%s has no %q: did you mean %s? If that was a question:\n  workbench ask %[1]s %[4]s", name, args[0], near, words)
 	}
@@ -58,7 +59,7 @@ func nearCommands(parent *cobra.Command, word string) string {
 	for _, cmd := range parent.Commands() {
 		// Cobra also allows two edits or a prefix, which suits only long names: by it, hello is like shell.
 		name := cmd.Name()
-		if config.IsSlip(word, name) || len(name) > 5 && len(word) > 2 && slices.Contains(parent.SuggestionsFor(word), name) {
+		if config.IsTypo(word, name) || len(name) > 5 && len(word) > 2 && slices.Contains(parent.SuggestionsFor(word), name) {
 			near = append(near, name)
 		}
 	}

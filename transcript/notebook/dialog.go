@@ -125,11 +125,15 @@ func (w *dialogWriter) addImage(b *transcript.Block) {
 }
 
 func (w *dialogWriter) addCall(group transcript.Group) {
-	head, info := group.Head(), attachmentInfo
+	head := group.Head()
+	info := attachmentInfo
 	c := call{Name: head.Meta.Name, Error: head.State != transcript.Done}
 	result := &transcript.Block{Text: head.Text}
 	if head.Kind == transcript.ToolCall {
-		info, c.ID, c.Args, result.Text = toolInfo, head.Meta.CallID, json.RawMessage(head.Text), ""
+		info = toolInfo
+		c.ID = head.Meta.CallID
+		c.Args = json.RawMessage(head.Text)
+		result.Text = ""
 		if !json.Valid(c.Args) {
 			c.Args = encode(head.Text, "")
 		}
@@ -139,7 +143,8 @@ func (w *dialogWriter) addCall(group transcript.Group) {
 			if result.Text != "" && !strings.HasSuffix(result.Text, "\n") {
 				result.Text += "\n"
 			}
-			result.Text, result.Hidden = result.Text+b.Plain(), result.Hidden || b.Hidden
+			result.Text += b.Plain()
+			result.Hidden = result.Hidden || b.Hidden
 		}
 	}
 	c.Result = result.Text
@@ -169,7 +174,8 @@ func (r *reader) dialog(head transcript.Block, c cell) []transcript.ID {
 		head.State, reply = transcript.Interrupted, before
 	}
 	d.text = strings.Split(prompt, "\n")
-	head.Kind, head.Text = transcript.Prompt, d.take()
+	head.Kind = transcript.Prompt
+	head.Text = d.take()
 	// Someone else may have written it, so on a redo no reference in it expands.
 	head.Meta.Pasted = []transcript.Span{{End: len(head.Text)}}
 	d.ids = append(d.ids, r.Log.Add(head))
@@ -258,7 +264,8 @@ func (d *dialogReader) addCall(info, body string) bool {
 	}
 	var args bytes.Buffer
 	_ = json.Compact(&args, c.Args) // it was read as JSON, or is absent
-	b.Kind, b.Text = transcript.ToolCall, args.String()
+	b.Kind = transcript.ToolCall
+	b.Text = args.String()
 	d.call = d.add(b, d.ids[0])
 	d.add(transcript.Block{Kind: transcript.Result, Text: result}, d.call)
 	return true

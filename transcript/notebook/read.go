@@ -28,7 +28,8 @@ func Read(text string, rich func(Bundle) (transcript.Block, bool)) (*Imported, e
 		return nil, err
 	}
 	r := reader{Imported{transcript.NewLog(), "python"}, rich}
-	if spec := f.Metadata.Kernelspec; f.Metadata.Language.Name != "" {
+	spec := f.Metadata.Kernelspec
+	if f.Metadata.Language.Name != "" {
 		r.Language = f.Metadata.Language.Name
 	} else if spec != nil && spec.Language != "" {
 		r.Language = spec.Language

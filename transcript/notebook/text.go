@@ -58,7 +58,8 @@ func documentSection(b *transcript.Block) string {
 func Script(groups []transcript.Group) []byte {
 	var cells []string
 	for _, group := range withModelCells(groups) {
-		head, title := group.Head(), "# %%"
+		head := group.Head()
+		title := "# %%"
 		if head.Private || head.Hidden {
 			title += " " + hiddenRemark
 		}
@@ -90,7 +91,8 @@ var ipythonLine = sync.OnceValue(func() *regexp.Regexp {
 
 // withoutMagics makes comments of IPython's own lines, where they stand outside any string or block.
 func withoutMagics(code string) string {
-	split, quotes := strings.Split(code, "\n"), 0
+	split := strings.Split(code, "\n")
+	quotes := 0
 	for i, line := range split {
 		if quotes%2 == 0 && ipythonLine().MatchString(line) {
 			split[i] = "# " + line

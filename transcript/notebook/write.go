@@ -30,13 +30,15 @@ func Notebook(groups []transcript.Group, kernel Kernel) []byte {
 	for i, group := range withModelCells(groups) {
 		head := group.Head()
 		c := cell{Type: "markdown", ID: fmt.Sprintf("cell-%d", i+1), Source: lines(head.Text)}
-		c.Metadata.Pinned, c.Metadata.Skipped = flag(head.Pinned), flag(head.Private)
+		c.Metadata.Pinned = flag(head.Pinned)
+		c.Metadata.Skipped = flag(head.Private)
 		parts := group
 		switch head.Kind {
 		case transcript.Note:
 		case transcript.Prompt:
 			w := dialogWriter{image: c.attach}
-			c.Metadata.Prompt, c.Source = true, lines(w.write(group))
+			c.Metadata.Prompt = true
+			c.Source = lines(w.write(group))
 			parts = w.parts
 		default:
 			c.fillCode(group, kernel)
@@ -88,8 +90,11 @@ func (c *cell) attach(image *transcript.Block) string {
 }
 
 func (c *cell) fillCode(group transcript.Group, kernel Kernel) {
-	head, outputs := group.Head(), group[1:]
-	c.Type, c.Count, c.Outputs = "code", json.RawMessage("null"), []output{}
+	head := group.Head()
+	outputs := group[1:]
+	c.Type = "code"
+	c.Count = json.RawMessage("null")
+	c.Outputs = []output{}
 	switch head.Kind {
 	case transcript.Output:
 		c.Source, outputs = backgroundSource, group
@@ -134,7 +139,8 @@ func outputOf(b *transcript.Block) output {
 		return output{Type: "stream", Name: "stdout", Text: new(lines(b.Text))}
 	}
 	if b.Meta.Stream == "result" {
-		rich.Type, rich.Count = "execute_result", json.RawMessage("null")
+		rich.Type = "execute_result"
+		rich.Count = json.RawMessage("null")
 	}
 	return rich
 }

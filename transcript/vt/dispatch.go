@@ -11,7 +11,9 @@ func (s *Screen) escape(final byte) {
 	}
 	switch final {
 	case '[':
-		s.state, s.private, s.params = inCSI, 0, append(s.params[:0], param{})
+		s.state = inCSI
+		s.private = 0
+		s.params = append(s.params[:0], param{})
 	case ']':
 		s.state = inOSC
 	case 'P', 'X', '^', '_', 'k':
@@ -36,14 +38,19 @@ func (s *Screen) escape(final byte) {
 	case 'c':
 		s.useAltScreen(false)
 		s.softReset()
-		s.modes, s.cursor, s.tabStops = Modes{}, cursor{}, nil
+		s.modes = Modes{}
+		s.cursor = cursor{}
+		s.tabStops = nil
 		s.eraseInDisplay(2)
 	}
 }
 
 func (s *Screen) softReset() {
 	s.cursor, s.saved = cursor{x: s.x, y: s.y}, cursor{}
-	s.top, s.bottom, s.noWrap, s.insert = 0, s.rows-1, false, false
+	s.top = 0
+	s.bottom = s.rows - 1
+	s.noWrap = false
+	s.insert = false
 	s.modes.CursorHidden, s.modes.AppCursorKeys = false, false
 }
 
@@ -57,7 +64,8 @@ func (s *Screen) csi(final byte) {
 		s.plainCSI(final)
 		return
 	}
-	switch first := s.params[0].value; [3]byte{s.private, s.intermediate, final} {
+	first := s.params[0].value
+	switch [3]byte{s.private, s.intermediate, final} {
 	case [3]byte{'?', 0, 'h'}, [3]byte{'?', 0, 'l'}:
 		for _, p := range s.params {
 			s.setMode(p.value, final == 'h')
@@ -74,7 +82,9 @@ func (s *Screen) csi(final byte) {
 }
 
 func (s *Screen) plainCSI(final byte) {
-	switch first, n := s.params[0].value, s.count(0); final {
+	first := s.params[0].value
+	n := s.count(0)
+	switch final {
 	case 'm':
 		s.pen.apply(s.params)
 	case 'A':
@@ -129,7 +139,8 @@ func (s *Screen) plainCSI(final byte) {
 			s.print(s.last)
 		}
 	case 'g':
-		if s.setTabStop(false); first == 3 {
+		s.setTabStop(false)
+		if first == 3 {
 			clear(s.tabStops)
 		}
 	case 'h', 'l':
@@ -156,7 +167,8 @@ func (s *Screen) moveDown(n int) {
 	if s.y > bottom {
 		bottom = s.rows - 1
 	}
-	s.x, s.y = min(s.x, s.cols-1), clamp(s.y+n, top, bottom)
+	s.x = min(s.x, s.cols-1)
+	s.y = clamp(s.y+n, top, bottom)
 }
 
 func (s *Screen) moveToRow(y int) {
@@ -168,19 +180,23 @@ func (s *Screen) moveToRow(y int) {
 
 func (s *Screen) backTab(n int) {
 	for s.x = min(s.x, s.cols-1); n > 0 && s.x > 0; {
-		if s.x--; s.isTabStop(s.x) {
+		s.x--
+		if s.isTabStop(s.x) {
 			n--
 		}
 	}
 }
 
 func (s *Screen) setRegion() {
-	top, bottom := s.count(0)-1, s.rows-1
+	top := s.count(0) - 1
+	bottom := s.rows - 1
 	if len(s.params) > 1 && s.params[1].value > 0 {
 		bottom = min(s.params[1].value-1, bottom)
 	}
 	if top < bottom {
-		s.top, s.bottom, s.x = top, bottom, 0
+		s.top = top
+		s.bottom = bottom
+		s.x = 0
 		s.moveToRow(0)
 	}
 }
@@ -200,11 +216,13 @@ func (s *Screen) setMode(mode int, on bool) {
 		s.useAltScreen(on)
 	case 1049:
 		leaving := s.modes.AltScreen && !on
-		if s.useAltScreen(on); leaving {
+		s.useAltScreen(on)
+		if leaving {
 			s.cursor = s.beforeAlt
 		}
 	case 1000, 1002, 1003:
-		if s.modes.Mouse = MouseOff; on {
+		s.modes.Mouse = MouseOff
+		if on {
 			s.modes.Mouse = Mouse(max(mode-1000, 1))
 		}
 	case 1006:
@@ -218,8 +236,12 @@ func (s *Screen) useAltScreen(on bool) {
 	if on == s.modes.AltScreen {
 		return
 	}
-	if s.modes.AltScreen, s.grid = on, &s.main; on {
-		s.alt, s.grid, s.beforeAlt = newGrid(s.rows), &s.alt, s.cursor
+	s.modes.AltScreen = on
+	s.grid = &s.main
+	if on {
+		s.alt = newGrid(s.rows)
+		s.grid = &s.alt
+		s.beforeAlt = s.cursor
 	}
 }
 

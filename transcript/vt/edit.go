@@ -5,7 +5,8 @@ func (s *Screen) blank() Style { return Style{Bg: s.pen.Bg} }
 
 func (s *Screen) clearRow(y int) {
 	r := s.grid.row(y)
-	if r.reset(); s.pen.Bg != 0 {
+	r.reset()
+	if s.pen.Bg != 0 {
 		r.erase(0, s.cols, s.blank())
 	}
 }

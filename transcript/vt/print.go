@@ -73,7 +73,8 @@ func (s *Screen) print(char rune) {
 
 // combine adds a character to the one before the cursor, if the two make one.
 func (s *Screen) combine(char rune, cells int) bool {
-	r, x := s.grid.row(s.y), s.x-1
+	r := s.grid.row(s.y)
+	x := s.x - 1
 	if r.char(x) == covered {
 		x--
 	}

@@ -13,7 +13,8 @@ func (s *Screen) Resize(cols, rows int) {
 	if !s.modes.AltScreen {
 		return
 	}
-	s.alt, s.grid = newGrid(s.rows), &s.alt
+	s.alt = newGrid(s.rows)
+	s.grid = &s.alt
 	for y := range min(old.rows, s.rows) {
 		*s.alt.row(y) = *old.alt.row(y)
 		s.alt.row(y).truncate(s.cols)
@@ -26,11 +27,13 @@ func (s *Screen) reflow(cols, rows int) (g grid, x, y int) {
 	next := New(cols, rows)
 	next.Pipe = true
 	next.Scrolled = func(text []byte) {
-		if y = max(y-1, 0); s.Scrolled != nil {
+		y = max(y-1, 0)
+		if s.Scrolled != nil {
 			s.Scrolled(text)
 		}
 	}
-	at, last := s.mainCursor(), s.lastRow()
+	at := s.mainCursor()
+	last := s.lastRow()
 	for from := 0; from <= last; from++ {
 		r := *s.main.row(from)
 		if from == at.y {
@@ -40,7 +43,8 @@ func (s *Screen) reflow(cols, rows int) (g grid, x, y int) {
 				before.edgeTabs[edge], r.edgeTabs[edge] = r.edgeTabs[edge], 0
 			}
 			_, _ = next.Write(before.appendText(nil, s.cols))
-			x, y = min(next.x+at.x-before.length(), cols), next.y
+			x = min(next.x+at.x-before.length(), cols)
+			y = next.y
 			fill(r.chars[:before.length()], covered) // which prints as nothing
 			r.mixed = true
 		}

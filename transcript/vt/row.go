@@ -38,8 +38,12 @@ func (g *glyph) add(r rune) {
 }
 
 func (r *row) reset() {
-	r.chars, r.styles, r.glyphs = r.chars[:0], r.styles[:0], r.glyphs[:0]
-	r.mixed, r.wrapped, r.edgeTabs = false, false, [2]uint8{}
+	r.chars = r.chars[:0]
+	r.styles = r.styles[:0]
+	r.glyphs = r.glyphs[:0]
+	r.mixed = false
+	r.wrapped = false
+	r.edgeTabs = [2]uint8{}
 }
 
 func (r *row) char(x int) byte {
@@ -148,7 +152,8 @@ func (r *row) move(to, from, n int) {
 	r.claim(from, from+n)
 	r.claim(to, to+n)
 	copy(r.chars[to:], r.chars[from:from+n])
-	r.styles, r.glyphs = extend(r.styles, len(r.chars)), extend(r.glyphs, len(r.chars))
+	r.styles = extend(r.styles, len(r.chars))
+	r.glyphs = extend(r.glyphs, len(r.chars))
 	copy(r.styles[to:], r.styles[from:from+n])
 	copy(r.glyphs[to:], r.glyphs[from:from+n])
 	r.mixed = true
@@ -176,7 +181,8 @@ type grid struct {
 func newGrid(rows int) grid { return grid{rows: make([]row, rows)} }
 
 func (g *grid) row(y int) *row {
-	if y += g.first; y >= len(g.rows) {
+	y += g.first
+	if y >= len(g.rows) {
 		y -= len(g.rows)
 	}
 	return &g.rows[y]
@@ -185,7 +191,8 @@ func (g *grid) row(y int) *row {
 // rotate moves the rows from top to bottom up by one, and the top one to the bottom.
 func (g *grid) rotate(top, bottom int) {
 	if bottom-top == len(g.rows)-1 {
-		if g.first++; g.first == len(g.rows) {
+		g.first++
+		if g.first == len(g.rows) {
 			g.first = 0
 		}
 		return

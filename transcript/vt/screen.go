@@ -83,9 +83,14 @@ func New(cols, rows int) *Screen {
 }
 
 func (s *Screen) allocate(cols, rows int) {
-	s.cols, s.rows = clamp(cols, 2, MaxSize), clamp(rows, 1, MaxSize)
-	s.main, s.alt, s.grid = newGrid(s.rows), grid{}, &s.main
-	s.top, s.bottom, s.tabStops = 0, s.rows-1, nil
+	s.cols = clamp(cols, 2, MaxSize)
+	s.rows = clamp(rows, 1, MaxSize)
+	s.main = newGrid(s.rows)
+	s.alt = grid{}
+	s.grid = &s.main
+	s.top = 0
+	s.bottom = s.rows - 1
+	s.tabStops = nil
 }
 
 // Size is the screen's width and height.
@@ -108,7 +113,8 @@ func (s *Screen) Cell(x, y int) Cell {
 	case c == narrow:
 		cell.Text = string(r.glyphs[x].text())
 	case c == wide:
-		cell.Text, cell.Width = string(r.glyphs[x].text()), 2
+		cell.Text = string(r.glyphs[x].text())
+		cell.Width = 2
 	case c == covered && r.char(x-1) == wide:
 		cell.Text, cell.Width = "", 0
 	case c > ' ':

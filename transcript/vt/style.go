@@ -103,12 +103,14 @@ func (s *Style) extended(code int, p []param, colons bool) (taken int) {
 	var color Color
 	switch {
 	case len(p) >= 2 && p[0].value == 5:
-		color, taken = Indexed(uint8(p[1].value)), 2
+		color = Indexed(uint8(p[1].value))
+		taken = 2
 	case len(p) >= 4 && p[0].value == 2:
 		if colons && len(p) > 4 {
 			p = p[1:] // a colour space comes first
 		}
-		color, taken = RGB(uint8(p[1].value), uint8(p[2].value), uint8(p[3].value)), 4
+		color = RGB(uint8(p[1].value), uint8(p[2].value), uint8(p[3].value))
+		taken = 4
 	default:
 		return len(p)
 	}

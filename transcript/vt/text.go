@@ -14,7 +14,8 @@ func (s *Screen) Text() []byte {
 // TextCursor is the cursor's place in Text: how many lines follow its own, and its column there.
 func (s *Screen) TextCursor() (linesBelow, column int) {
 	at := s.mainCursor()
-	for y, last := at.y, s.lastRow(); y < last; y++ {
+	last := s.lastRow()
+	for y := at.y; y < last; y++ {
 		if !s.main.row(y).wrapped {
 			linesBelow++
 		}
@@ -36,7 +37,8 @@ func (s *Screen) mainCursor() *cursor {
 func (s *Screen) lastRow() int { return max(s.main.used()-1, s.mainCursor().y) }
 
 func (r *row) appendLine(out []byte, cols int) []byte {
-	if out = r.appendText(out, cols); r.wrapped {
+	out = r.appendText(out, cols)
+	if r.wrapped {
 		return out
 	}
 	return append(out, '\n')
@@ -50,7 +52,8 @@ func (r *row) appendText(out []byte, cols int) []byte {
 	length := r.length()
 	for x, char := range r.chars[:length] {
 		if style := r.style(x); style != pen {
-			out, pen = appendChange(out, pen, style), style
+			out = appendChange(out, pen, style)
+			pen = style
 		}
 		if x == cols-1 {
 			out = appendTabs(out, r.edgeTabs[0])

@@ -31,20 +31,32 @@ func (h *History) BackUp() error {
 	}
 	lock := flock.New(repository + ".lock")
 	defer lock.Close()
-	if err := cmp.Or(lock.Lock(), h.copySettings(filepath.Join(repository, "config")), h.copySessions(store.Store{Root: filepath.Join(repository, "sessions")})); err != nil {
+	if err := lock.Lock(); err != nil {
+		return fmt.Errorf("the backup failed: %w", err)
+	}
+	settingsErr := h.copySettings(filepath.Join(repository, "config"))
+	sessionsErr := h.copySessions(store.Store{Root: filepath.Join(repository, "sessions")})
+	if err := cmp.Or(settingsErr, sessionsErr); err != nil {
 		return fmt.Errorf("the backup failed: %w", err)
 	}
 	git := func(args ...string) error {
 		// The user's own git settings could ask for a passphrase or run hooks, and quitting must not wait.
 		cmd := exec.Command("git", append([]string{"-c", "user.name=workbench", "-c", "user.email=workbench@localhost"}, args...)...)
-		cmd.Dir, cmd.Env = repository, []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
+		cmd.Dir = repository
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
 		if output, err := cmd.CombinedOutput(); err != nil {
 			return fmt.Errorf("the backup failed: git %s: %w: %s", args[0], err, strings.TrimSpace(string(output)))
 		}
 		return nil
 	}
-	if err := cmp.Or(git("init", "--quiet", "--shared=0600"), git("add", "--all", "--force")); err != nil || git("diff", "--cached", "--quiet") == nil {
+	if err := git("init", "--quiet", "--shared=0600"); err != nil {
 		return err
+	}
+	if err := git("add", "--all", "--force"); err != nil {
+		return err
+	}
+	if unchanged := git("diff", "--cached", "--quiet") == nil; unchanged {
+		return nil
 	}
 	title := "Update the settings"
 	if h.opts.Host.Log().Snapshot().Exchanges() > 0 {
@@ -67,7 +79,10 @@ func (h *History) copySettings(to string) error {
 				return nil
 			}
 			target := filepath.Join(to, path)
-			return cmp.Or(os.MkdirAll(filepath.Dir(target), 0o700), os.WriteFile(target, []byte(redactor.Redact(text)), 0o600))
+			if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+				return err
+			}
+			return os.WriteFile(target, []byte(redactor.Redact(text)), 0o600)
 		}))
 	}
 	return errors.Join(errs...)

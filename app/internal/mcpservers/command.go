@@ -89,7 +89,8 @@ func (s *Servers) run(ctx context.Context, argument string) (string, error) {
 	if rest == "" && verb.usage != "" && verb.usage != "[NAME]" {
 		return "", fmt.Errorf("usage: /mcp %s %s", verb.name, verb.usage)
 	}
-	if names := s.names(); verb.takesServer() && rest != "" {
+	names := s.names()
+	if verb.takesServer() && rest != "" {
 		// A name from an mcp.json may hold spaces.
 		for _, name := range names {
 			if strings.HasPrefix(rest+" ", name+" ") {
@@ -110,12 +111,14 @@ func (s *Servers) listServers(ctx context.Context, _, _ string) (string, error) 
 	if !s.opts.Interactive {
 		s.pool.Prepare(ctx, s.opts.Config.Get().MCP.Wait)
 	}
-	settings, statuses := s.opts.Config.Get().MCP, s.pool.Statuses()
+	settings := s.opts.Config.Get().MCP
+	statuses := s.pool.Statuses()
 	var rows [][]string
 	for _, name := range s.names() {
 		row := []string{name, "disabled", ""}
 		if at := slices.IndexFunc(statuses, func(status mcp.Status) bool { return status.Name == name }); at >= 0 {
-			row[1], row[2] = string(statuses[at].State), statuses[at].Summary()
+			row[1] = string(statuses[at].State)
+			row[2] = statuses[at].Summary()
 		}
 		if label := settings.Servers[name].Name; label != "" && label != name {
 			row[0] += " (" + label + ")"

@@ -106,7 +106,8 @@ func (w *wizard) askAddress(ctx context.Context) error {
 	})
 	if address := withScheme(strings.TrimSpace(answer.Text)); err == nil && (address != w.provider.BaseURL || address == "") {
 		w.provider.Section.BaseURL = address
-		w.provider, w.typedKey = w.models.Providers().Draft(w.provider.Name, w.provider.Section), ""
+		w.provider = w.models.Providers().Draft(w.provider.Name, w.provider.Section)
+		w.typedKey = ""
 		w.set("base_url", address)
 	}
 	return err
@@ -127,7 +128,8 @@ func withScheme(address string) string {
 func (w *wizard) askKey(ctx context.Context, detail string) error {
 	key, err := w.models.AskForKey(ctx, w.provider, cmp.Or(detail, "It will be kept in "+config.WithTilde(config.CredentialsFile())+"."))
 	if err == nil && key != "" {
-		w.provider, w.typedKey = w.provider.WithKey(key), key
+		w.provider = w.provider.WithKey(key)
+		w.typedKey = key
 	}
 	return err
 }

@@ -99,7 +99,8 @@ func (s Shell) startJob(ctx context.Context, grant tools.Grant, cmd *exec.Cmd, s
 	// Under a notice the output is live for the user, while the model's history stays as it was sent.
 	job.out = grant.Out.Under(grant.Out.Add(transcript.Block{Kind: transcript.Notice, Text: "In the background; /jobs can stop it."}))
 	var err error
-	if job.Process, err = s.Spawn(cmd, job.out); err != nil {
+	job.Process, err = s.Spawn(cmd, job.out)
+	if err != nil {
 		grant.Out.Log.Remove(job.out.Parent)
 		return err
 	}
@@ -149,7 +150,8 @@ func (j *Job) report(ctx context.Context, grant tools.Grant, wait time.Duration)
 	state := j.State() // first, so that "ended" comes with all of the output
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	output, same := j.output(), 0
+	output := j.output()
+	same := 0
 	for same < min(len(output), len(j.reported)) && output[same] == j.reported[same] {
 		same++
 	}

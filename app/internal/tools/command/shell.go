@@ -64,7 +64,8 @@ func (s Shell) plan(_ context.Context, a shellArguments) (*tools.Action, error) 
 	case a.Timeout < 0:
 		return nil, errors.New("timeout cannot be negative")
 	}
-	dir, timeout := s.Dir(), s.Timeout
+	dir := s.Dir()
+	timeout := s.Timeout
 	if a.Timeout > 0 {
 		timeout = seconds(a.Timeout)
 	}
@@ -73,7 +74,8 @@ func (s Shell) plan(_ context.Context, a shellArguments) (*tools.Action, error) 
 		Title:   headline(a.Command), Preview: a.Command, Language: "bash", Editable: "command",
 		Run: func(ctx context.Context, grant tools.Grant) error {
 			cmd := exec.Command("bash", "--noprofile", "--norc", "-c", "--", a.Command)
-			cmd.Dir, cmd.Env = dir, environment(s.Environ(), dir)
+			cmd.Dir = dir
+			cmd.Env = environment(s.Environ(), dir)
 			grant.Confine(cmd)
 			if a.Background {
 				return s.startJob(ctx, grant, cmd, a.Command)

@@ -37,7 +37,9 @@ func newAutomaton(program *syntax.Prog) *automaton {
 }
 
 func (a *automaton) reset() {
-	a.states, a.table, a.known = nil, a.table[:0], map[string]int32{}
+	a.states = nil
+	a.table = a.table[:0]
+	a.known = map[string]int32{}
 	a.intern(state{previous: -1})
 }
 
@@ -62,7 +64,8 @@ func (a *automaton) scan(text []byte) (int, int32) {
 	for i, b := range text {
 		next := table[int(at)+int(b)]
 		if next < 0 {
-			if next = a.move(at, b); next < 0 {
+			next = a.move(at, b)
+			if next < 0 {
 				return i, next
 			}
 			table = a.table
@@ -109,7 +112,8 @@ func (a *automaton) follow(from state, r rune) (to state, isMatch bool) {
 	seen := make([]bool, len(a.program.Inst))
 	for pending := append(slices.Clone(from.threads), uint32(a.program.Start)); len(pending) > 0; {
 		thread := pending[len(pending)-1]
-		if pending = pending[:len(pending)-1]; seen[thread] {
+		pending = pending[:len(pending)-1]
+		if seen[thread] {
 			continue
 		}
 		seen[thread] = true

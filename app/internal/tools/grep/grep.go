@@ -78,7 +78,8 @@ func (p *Pattern) Search(ctx context.Context, paths iter.Seq[string], allowed fu
 	slices.SortFunc(files, func(a, b File) int { return a.place - b.place })
 	for i, file := range files {
 		if len(file.Lines) > limit {
-			if files[i].Lines = file.Lines[:limit]; limit == 0 {
+			files[i].Lines = file.Lines[:limit]
+			if limit == 0 {
 				return files[:i], true
 			}
 			return files[:i+1], true
@@ -100,19 +101,23 @@ func (s *searcher) file(ctx context.Context, path string, limit int) []Line {
 	number, first := 1, true
 	for chunk := range s.reader.Chunks(path) {
 		if first {
-			chunk, first = bytes.TrimPrefix(chunk, []byte("\uFEFF")), false
+			chunk = bytes.TrimPrefix(chunk, []byte("\uFEFF"))
+			first = false
 		}
 		if bytes.IndexByte(chunk, '\r') >= 0 {
 			chunk = bytes.ReplaceAll(chunk, []byte("\r\n"), []byte("\n"))
 		}
 		counted := 0
 		for start, end := range s.matches(chunk) {
-			number, counted = number+bytes.Count(chunk[counted:start], []byte("\n")), start
-			if lines = append(lines, Line{number, string(chunk[start:end])}); len(lines) == limit {
+			number += bytes.Count(chunk[counted:start], []byte("\n"))
+			counted = start
+			lines = append(lines, Line{number, string(chunk[start:end])})
+			if len(lines) == limit {
 				return lines
 			}
 		}
-		if number += bytes.Count(chunk[counted:], []byte("\n")); ctx.Err() != nil {
+		number += bytes.Count(chunk[counted:], []byte("\n"))
+		if ctx.Err() != nil {
 			break
 		}
 	}
@@ -132,18 +137,21 @@ func (s *searcher) matches(text []byte) iter.Seq2[int, int] {
 						next[i] = s.needles[i].index(text, at)
 					}
 				}
-				if from = slices.Min(next); from == len(text) {
+				from = slices.Min(next)
+				if from == len(text) {
 					return
 				}
 				from, to = lineAround(text, from)
 				to = min(to+1, len(text))
 			}
 			place, verdict := s.automaton.scan(text[from:to])
-			if at = to; place < 0 {
+			at = to
+			if place < 0 {
 				continue
 			}
 			start, end := lineAround(text, from+place)
-			if at = end + 1; (verdict == matched || s.Match(text[start:end])) && !yield(start, end) {
+			at = end + 1
+			if (verdict == matched || s.Match(text[start:end])) && !yield(start, end) {
 				return
 			}
 		}
@@ -151,7 +159,8 @@ func (s *searcher) matches(text []byte) iter.Seq2[int, int] {
 }
 
 func lineAround(text []byte, place int) (start, end int) {
-	if end = bytes.IndexByte(text[place:], '\n'); end < 0 {
+	end = bytes.IndexByte(text[place:], '\n')
+	if end < 0 {
 		end = len(text) - place
 	}
 	return bytes.LastIndexByte(text[:place], '\n') + 1, place + end

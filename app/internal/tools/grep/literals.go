@@ -46,7 +46,8 @@ func needlesOf(re *syntax.Regexp) []needle {
 		var all []needle
 		for _, sub := range re.Sub {
 			next := needlesOf(sub)
-			if all = append(all, next...); next == nil || len(all) > most {
+			all = append(all, next...)
+			if next == nil || len(all) > most {
 				return nil
 			}
 		}

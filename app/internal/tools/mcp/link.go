@@ -117,26 +117,26 @@ func (l *link) hangUp() {
 	}
 }
 
-// way is a transport with an era of the protocol.
-type way struct {
+// connectMethod is a transport with an era of the protocol.
+type connectMethod struct {
 	transport string
 	modern    bool
 }
 
-// ways puts the handshake that every server but the newest knows first, so that none is probed or waited on.
-func (s Server) ways() []way {
+// connectMethods puts the handshake that every server but the newest knows first, so that none is probed or waited on.
+func (s Server) connectMethods() []connectMethod {
 	address, _ := url.Parse(s.URL)
 	switch {
 	case s.Command != "":
-		return []way{{overStdio, false}, {overStdio, true}}
+		return []connectMethod{{overStdio, false}, {overStdio, true}}
 	case s.Type == overSSE:
-		return []way{{overSSE, false}}
+		return []connectMethod{{overSSE, false}}
 	case s.Type == overHTTP:
-		return []way{{overHTTP, false}, {overHTTP, true}}
+		return []connectMethod{{overHTTP, false}, {overHTTP, true}}
 	case strings.HasSuffix(address.Path, "/sse"):
-		return []way{{overSSE, false}, {overHTTP, false}, {overHTTP, true}}
+		return []connectMethod{{overSSE, false}, {overHTTP, false}, {overHTTP, true}}
 	}
-	return []way{{overHTTP, false}, {overHTTP, true}, {overSSE, false}}
+	return []connectMethod{{overHTTP, false}, {overHTTP, true}, {overSSE, false}}
 }
 
 func (l *link) connect() (Status, error) {
@@ -148,17 +148,17 @@ func (l *link) connect() (Status, error) {
 	overdue := time.AfterFunc(connectLimit, func() { l.end(fmt.Errorf("it did not answer within %v", connectLimit)) })
 	defer overdue.Stop()
 	var first error
-	for _, way := range server.ways() {
+	for _, method := range server.connectMethods() {
 		l.hangUp()
 		l.client, l.process = nil, nil
-		status, err := l.dial(server, way)
+		status, err := l.dial(server, method)
 		if err == nil {
 			return l.list(l.ctx, status)
 		}
 		if l.ctx.Err() != nil {
 			return status, context.Cause(l.ctx)
 		}
-		if errors.As(err, new(*url.Error)) || way.transport == overStdio && (l.process == nil || errors.As(err, new(*transport.Error))) {
+		if errors.As(err, new(*url.Error)) || method.transport == overStdio && (l.process == nil || errors.As(err, new(*transport.Error))) {
 			return status, err // no other way would get further
 		}
 		if first == nil {
@@ -171,7 +171,7 @@ func (l *link) connect() (Status, error) {
 	return Status{}, first
 }
 
-func (l *link) dial(server Server, way way) (Status, error) {
+func (l *link) dial(server Server, method connectMethod) (Status, error) {
 	// Losing an attempt that has been given up must not end the link.
 	var established atomic.Bool
 	lost := func(err error) {
@@ -179,12 +179,12 @@ func (l *link) dial(server Server, way way) (Status, error) {
 			l.end(fmt.Errorf("the connection was lost: %w", err))
 		}
 	}
-	wire, err := l.open(server, way, lost)
+	wire, err := l.open(server, method, lost)
 	if err != nil {
 		return Status{}, err
 	}
 	options := []client.ClientOption{client.WithRootsHandler(l), client.WithElicitationHandler(l), client.WithDiscoverTimeout(connectLimit)}
-	if !way.modern {
+	if !method.modern {
 		options = append(options, client.WithLegacyProtocolOnly()) //nolint:staticcheck // most servers still speak the older protocol
 	}
 	l.client = client.NewClient(wire, options...)
@@ -205,24 +205,25 @@ func (l *link) dial(server Server, way way) (Status, error) {
 		_, _ = l.client.ListenAsync(l.ctx, changes, nil) // without it, the lists are as at the start
 	}
 	about := strings.TrimSpace(hello.ServerInfo.Name + " " + hello.ServerInfo.Version)
-	return Status{Name: server.Name, State: Ready, Transport: way.transport, About: about + ", protocol " + hello.ProtocolVersion}, nil
+	return Status{Name: server.Name, State: Ready, Transport: method.transport, About: about + ", protocol " + hello.ProtocolVersion}, nil
 }
 
-func (l *link) open(server Server, way way, lost func(error)) (wire transport.Interface, err error) {
-	if way.transport == overStdio {
-		if l.process, err = startProcess(server); err != nil {
+func (l *link) open(server Server, method connectMethod, lost func(error)) (wire transport.Interface, err error) {
+	if method.transport == overStdio {
+		l.process, err = startProcess(server)
+		if err != nil {
 			return nil, err
 		}
 		return l.process.transport(lost), nil
 	}
-	c := courier{server: server, login: readLogin(loginPath(l.opts.Logins, server))}
+	c := authorizer{server: server, login: readLogin(loginPath(l.opts.Logins, server))}
 	if c.login != nil {
 		c.oauth = c.login.handler("")
 	}
-	if way.transport == overSSE {
+	if method.transport == overSSE {
 		return newSSE(c)
 	}
-	return newStreamable(c, way.modern)
+	return newStreamable(c, method.modern)
 }
 
 // notified runs on the library's reader, and must not wait for the server.

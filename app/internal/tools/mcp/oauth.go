@@ -93,7 +93,8 @@ func discover(ctx context.Context, s Server, demand challenge) (*login, error) {
 	if err != nil {
 		return nil, err
 	}
-	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
+	origin := address.Scheme + "://" + address.Host
+	path := strings.TrimSuffix(address.EscapedPath(), "/")
 	fresh := &login{Resource: origin + path, ClientID: s.ClientID, ClientSecret: s.ClientSecret, Scopes: strings.Fields(demand["scope"])}
 	wellKnown := origin + "/.well-known/oauth-protected-resource"
 	for _, place := range []string{demand["resource_metadata"], wellKnown + path, wellKnown} {
@@ -107,7 +108,9 @@ func discover(ctx context.Context, s Server, demand challenge) (*login, error) {
 		if resource := strings.TrimSuffix(described.Resource, "/") + "/"; !strings.HasPrefix(resource, origin+"/") || !strings.HasPrefix(fresh.Resource+"/", resource) {
 			return nil, fmt.Errorf("the server asks for a login to %q, which is not its own address", described.Resource)
 		}
-		if fresh.Resource, fresh.MetadataURL = described.Resource, place; len(fresh.Scopes) == 0 {
+		fresh.Resource = described.Resource
+		fresh.MetadataURL = place
+		if len(fresh.Scopes) == 0 {
 			fresh.Scopes = described.Scopes
 		}
 		return fresh, nil
@@ -135,7 +138,9 @@ func (l *login) authorize(ctx context.Context, port int, open func(string)) erro
 	if err != nil {
 		return err
 	}
-	state, verifier, returned := rand.Text(), oauth2.GenerateVerifier(), make(chan url.Values, 1)
+	state := rand.Text()
+	verifier := oauth2.GenerateVerifier()
+	returned := make(chan url.Values, 1)
 	callback := &http.Server{ErrorLog: log.New(io.Discard, "", 0), Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("state") != state {
 			http.NotFound(w, r)
@@ -168,8 +173,10 @@ func (l *login) authorize(ctx context.Context, port int, open func(string)) erro
 	if endpoint, query, _ := strings.Cut(address, "?"); strings.Contains(query, "?") {
 		address = endpoint + "?" + strings.Replace(query, "?", "&", 1)
 	}
-	l.ClientID, l.ClientSecret = handler.GetClientID(), handler.GetClientSecret()
-	l.Issuer, l.AuthMethod = handler.GetCredentialsIssuer(), handler.GetTokenEndpointAuthMethod()
+	l.ClientID = handler.GetClientID()
+	l.ClientSecret = handler.GetClientSecret()
+	l.Issuer = handler.GetCredentialsIssuer()
+	l.AuthMethod = handler.GetTokenEndpointAuthMethod()
 	open(address)
 	select {
 	case query := <-returned:

@@ -46,7 +46,8 @@ func startProcess(s Server) (*process, error) {
 	p := &process{}
 	var stdin, stdout *os.File
 	var err error
-	if stdin, p.stdin, err = os.Pipe(); err == nil {
+	stdin, p.stdin, err = os.Pipe()
+	if err == nil {
 		p.stdout, stdout, err = os.Pipe()
 	}
 	defer closeAll(stdin, stdout)
@@ -70,7 +71,7 @@ func closeAll(files ...*os.File) {
 
 // transport calls lost when the server's output ends.
 func (p *process) transport(lost func(error)) *transport.Stdio {
-	wire := transport.NewIO(&messageReader{from: p.stdout, lost: lost}, impatientWriter{p.stdin}, nil)
+	wire := transport.NewIO(&messageReader{from: p.stdout, lost: lost}, deadlineWriter{p.stdin}, nil)
 	transport.WithCommandLogger(silent())(wire)
 	return wire
 }
@@ -93,10 +94,10 @@ func (p *process) stop() {
 	closeAll(p.stdout)
 }
 
-// impatientWriter gives up on a server that has stopped reading, which the library would wait on for ever.
-type impatientWriter struct{ *os.File }
+// deadlineWriter gives up on a server that has stopped reading, which the library would wait on for ever.
+type deadlineWriter struct{ *os.File }
 
-func (w impatientWriter) Write(data []byte) (int, error) {
+func (w deadlineWriter) Write(data []byte) (int, error) {
 	_ = w.SetWriteDeadline(time.Now().Add(10 * time.Second)) // pipes take deadlines
 	return w.File.Write(data)
 }
@@ -114,8 +115,11 @@ func (r *messageReader) Read(data []byte) (int, error) {
 	n, err := r.from.Read(data)
 	if end := bytes.LastIndexByte(data[:n], '\n'); end >= 0 {
 		r.line = n - end
-	} else if r.line += n; r.line > maxMessage {
-		err = fmt.Errorf("%w of %d MB", errTooLong, maxMessage>>20)
+	} else {
+		r.line += n
+		if r.line > maxMessage {
+			err = fmt.Errorf("%w of %d MB", errTooLong, maxMessage>>20)
+		}
 	}
 	if err != nil {
 		r.lost(err)

@@ -78,7 +78,8 @@ func (f field) ask(ctx context.Context, asker modes.Asker, server, name string, 
 		case json.Unmarshal([]byte(text), &value) == nil:
 			return value, nil
 		}
-		q.Detail, q.Initial = fmt.Sprintf("This takes a value of the type %s. %s", f.Type, f.Description), answer.Text
+		q.Detail = fmt.Sprintf("This takes a value of the type %s. %s", f.Type, f.Description)
+		q.Initial = answer.Text
 	}
 }
 

@@ -17,15 +17,15 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 )
 
-// courier adds a server's headers and login to each request, and lets none go to another origin.
-type courier struct {
+// authorizer adds a server's headers and login to each request, and lets none go to another origin.
+type authorizer struct {
 	server Server
 	// oauth is nil without a login.
 	oauth *transport.OAuthHandler
 	login *login
 }
 
-func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
+func (c authorizer) RoundTrip(request *http.Request) (*http.Response, error) {
 	if own, _ := url.Parse(c.server.URL); !sameOrigin(own, request.URL) {
 		return nil, fmt.Errorf("it redirects to %s, which its url does not name", request.URL.Host)
 	}
@@ -58,7 +58,7 @@ func (c courier) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-func (c courier) hasOwnKey() bool {
+func (c authorizer) hasOwnKey() bool {
 	for name := range c.server.Headers {
 		if strings.EqualFold(name, "Authorization") {
 			return true
@@ -67,7 +67,7 @@ func (c courier) hasOwnKey() bool {
 	return false
 }
 
-func (c courier) send(request *http.Request) (*http.Response, error) {
+func (c authorizer) send(request *http.Request) (*http.Response, error) {
 	if c.oauth != nil {
 		if header, err := c.oauth.GetAuthorizationHeader(request.Context()); err == nil { // else the server says what it wants
 			request.Header.Set("Authorization", header)
@@ -86,7 +86,7 @@ func (c courier) send(request *http.Request) (*http.Response, error) {
 }
 
 // refresh renews a token that the server refuses before its time.
-func (c courier) refresh(ctx context.Context) bool {
+func (c authorizer) refresh(ctx context.Context) bool {
 	if c.oauth == nil {
 		return false
 	}
@@ -101,7 +101,7 @@ func (c courier) refresh(ctx context.Context) bool {
 func sameOrigin(a, b *url.URL) bool { return a.Scheme == b.Scheme && strings.EqualFold(a.Host, b.Host) }
 
 // newStreamable listens for the server's own messages on a standing stream, unless the protocol is the modern one, which has none.
-func newStreamable(c courier, modern bool) (transport.Interface, error) {
+func newStreamable(c authorizer, modern bool) (transport.Interface, error) {
 	options := []transport.StreamableHTTPCOption{
 		transport.WithHTTPBasicClient(&http.Client{Transport: c}), transport.WithHTTPLogger(silent()), transport.WithHTTPMaxMessageBytes(maxMessage),
 	}
@@ -116,12 +116,12 @@ func newStreamable(c courier, modern bool) (transport.Interface, error) {
 // them: roots, pings and questions. It reads the event stream over the library's shoulder.
 type answeringSSE struct {
 	*transport.SSE
-	courier courier
-	handler atomic.Pointer[transport.RequestHandler]
+	authorizer authorizer
+	handler    atomic.Pointer[transport.RequestHandler]
 }
 
-func newSSE(c courier) (transport.Interface, error) {
-	wire := &answeringSSE{courier: c}
+func newSSE(c authorizer) (transport.Interface, error) {
+	wire := &answeringSSE{authorizer: c}
 	var err error
 	wire.SSE, err = transport.NewSSE(c.server.URL, transport.WithHTTPClient(&http.Client{Transport: wire}), transport.WithSSELogger(silent()),
 		transport.WithMaxMessageBytes(maxMessage), transport.WithResponseTimeout(24*time.Hour)) // each request has its own limit
@@ -131,9 +131,9 @@ func newSSE(c courier) (transport.Interface, error) {
 func (s *answeringSSE) SetRequestHandler(handler transport.RequestHandler) { s.handler.Store(&handler) }
 
 func (s *answeringSSE) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := s.courier.RoundTrip(request)
+	response, err := s.authorizer.RoundTrip(request)
 	if err == nil && request.Method == http.MethodGet {
-		response.Body = &lineTap{ReadCloser: response.Body, each: func(line []byte) {
+		response.Body = &lineWatcher{ReadCloser: response.Body, each: func(line []byte) {
 			var asked transport.JSONRPCRequest
 			data, isData := bytes.CutPrefix(line, []byte("data:"))
 			if isData && json.Unmarshal(data, &asked) == nil && asked.Method != "" && !asked.ID.IsNil() && s.handler.Load() != nil {
@@ -155,22 +155,23 @@ func (s *answeringSSE) answer(ctx context.Context, asked transport.JSONRPCReques
 		return
 	}
 	request.Header.Set("Content-Type", "application/json")
-	if response, err := s.courier.RoundTrip(request); err == nil {
+	if response, err := s.authorizer.RoundTrip(request); err == nil {
 		_ = response.Body.Close()
 	}
 }
 
-// lineTap shows each line to a function as it is read.
-type lineTap struct {
+// lineWatcher shows each line to a function as it is read.
+type lineWatcher struct {
 	io.ReadCloser
 	partial []byte
 	each    func(line []byte)
 }
 
-func (t *lineTap) Read(data []byte) (int, error) {
+func (t *lineWatcher) Read(data []byte) (int, error) {
 	n, err := t.ReadCloser.Read(data)
 	for piece := range bytes.Lines(data[:n]) {
-		if t.partial = append(t.partial, piece...); piece[len(piece)-1] == '\n' {
+		t.partial = append(t.partial, piece...)
+		if piece[len(piece)-1] == '\n' {
 			t.each(t.partial)
 			t.partial = nil
 		}

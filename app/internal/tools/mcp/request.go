@@ -127,7 +127,8 @@ func (p *Pool) Prompt(ctx context.Context, server string, prompt Item, words []s
 func (i Item) Usage() string {
 	var words []string
 	for _, argument := range i.Arguments {
-		if word := strings.ToUpper(argument.Name); argument.Required {
+		word := strings.ToUpper(argument.Name)
+		if argument.Required {
 			words = append(words, word)
 		} else {
 			words = append(words, "["+word+"]")
@@ -137,7 +138,8 @@ func (i Item) Usage() string {
 }
 
 func (i Item) fill(words []string) (map[string]string, error) {
-	values, open := map[string]string{}, slices.Clone(i.Arguments)
+	values := map[string]string{}
+	open := slices.Clone(i.Arguments)
 	var unnamed []string
 	for _, word := range words {
 		name, value, named := strings.Cut(word, "=")

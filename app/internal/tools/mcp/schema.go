@@ -37,7 +37,8 @@ func adaptSchema(original any) ([]byte, error) {
 	budget := 200
 	properties, required := flatten(schema, schema, &budget)
 	adapted := object{"type": "object", "properties": properties}
-	if required = slices.DeleteFunc(required, func(name string) bool { return properties[name] == nil }); len(required) > 0 {
+	required = slices.DeleteFunc(required, func(name string) bool { return properties[name] == nil })
+	if len(required) > 0 {
 		adapted["required"] = slices.Compact(slices.Sorted(slices.Values(required)))
 	}
 	for _, keyword := range []string{"$defs", "definitions", "additionalProperties"} {
@@ -46,7 +47,8 @@ func adaptSchema(original any) ([]byte, error) {
 		}
 	}
 	giveItems(adapted)
-	if data, err = json.Marshal(adapted); len(data) > maxSchema {
+	data, err = json.Marshal(adapted)
+	if len(data) > maxSchema {
 		return nil, errLargeSchema
 	}
 	return data, err
@@ -56,7 +58,8 @@ func adaptSchema(original any) ([]byte, error) {
 // that every choice requires. budget bounds references that lead round in a circle.
 func flatten(root, schema object, budget *int) (properties object, required []string) {
 	properties = object{}
-	if *budget--; *budget < 0 {
+	*budget--
+	if *budget < 0 {
 		return properties, nil
 	}
 	offer := func(more object) {
@@ -83,7 +86,8 @@ func flatten(root, schema object, budget *int) (properties object, required []st
 	var common []string
 	for i, choice := range slices.Concat(list[object](schema["anyOf"]), list[object](schema["oneOf"])) {
 		more, needed := flatten(root, choice, budget)
-		if offer(more); i == 0 {
+		offer(more)
+		if i == 0 {
 			common = needed
 		}
 		common = slices.DeleteFunc(slices.Clone(common), func(name string) bool { return !slices.Contains(needed, name) })

@@ -54,7 +54,9 @@ func (s Server) resolved(dir string) (Server, error) {
 		err = cmp.Or(err, missing)
 		return filled
 	}
-	s.Args, s.Env, s.Headers = slices.Clone(s.Args), maps.Clone(s.Env), maps.Clone(s.Headers)
+	s.Args = slices.Clone(s.Args)
+	s.Env = maps.Clone(s.Env)
+	s.Headers = maps.Clone(s.Headers)
 	for _, text := range []*string{&s.Command, &s.Cwd, &s.URL, &s.ClientID, &s.ClientSecret} {
 		*text = fill(strings.TrimSpace(*text))
 	}
@@ -72,7 +74,8 @@ func (s Server) resolved(dir string) (Server, error) {
 				s.Args[i] = under(dir, arg)
 			}
 		}
-		if s.Cwd, _ = os.UserHomeDir(); strings.Contains(s.Command, "/") {
+		s.Cwd, _ = os.UserHomeDir()
+		if strings.Contains(s.Command, "/") {
 			s.Command = under(dir, s.Command)
 		}
 	}

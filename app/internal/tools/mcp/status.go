@@ -60,7 +60,8 @@ func (s Status) Summary() string {
 	}
 	var counts []string
 	for i, items := range [][]Item{s.Tools, s.Resources, s.Templates, s.Prompts} {
-		if noun := []string{"tool", "resource", "template", "prompt"}[i]; len(items) == 1 {
+		noun := []string{"tool", "resource", "template", "prompt"}[i]
+		if len(items) == 1 {
 			counts = append(counts, "1 "+noun)
 		} else if len(items) > 1 {
 			counts = append(counts, fmt.Sprintf("%d %ss", len(items), noun))
@@ -120,7 +121,8 @@ func collect[T any](s *Status, kind string, all iter.Seq2[T, error], convert fun
 			s.Warnings = append(s.Warnings, fmt.Sprintf("its %s cannot be listed: %v", kind, err))
 			return items, err
 		}
-		if seen++; seen > maxItems {
+		seen++
+		if seen > maxItems {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("only the first %d of its %s are listed", maxItems, kind))
 			break
 		}

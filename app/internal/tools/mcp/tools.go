@@ -94,7 +94,8 @@ func toolName(server, tool string, taken map[string]bool) string {
 
 // Arguments checks that raw is a JSON object. Nothing, or null, is the empty one, which servers insist on.
 func Arguments(raw []byte) (json.RawMessage, error) {
-	if raw = bytes.TrimSpace(raw); len(raw) == 0 || string(raw) == "null" {
+	raw = bytes.TrimSpace(raw)
+	if len(raw) == 0 || string(raw) == "null" {
 		return json.RawMessage("{}"), nil
 	}
 	var compact bytes.Buffer
@@ -148,7 +149,8 @@ func showProgress(out transcript.Scope) (show func(string), done func()) {
 	return show, func() {
 		mu.Lock()
 		defer mu.Unlock()
-		if over = true; line != 0 {
+		over = true
+		if line != 0 {
 			out.Log.Remove(line)
 		}
 	}

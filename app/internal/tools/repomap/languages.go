@@ -68,8 +68,8 @@ func (l *language) definedName(line []byte) []byte {
 		word, rest = cutWord(rest)
 		if slices.Contains(l.keywords, string(word)) {
 			// In C, "struct x *f(void)" defines f, and "struct x y;" nothing.
-			if name := nameAfterKeyword(rest); !l.bare || l.depth > 0 || !bytes.ContainsAny(text, "(;=") {
-				return name
+			if !l.bare || l.depth > 0 || !bytes.ContainsAny(text, "(;=") {
+				return nameAfterKeyword(rest)
 			}
 			break
 		}
@@ -105,7 +105,8 @@ func nameAfterKeyword(rest []byte) []byte {
 func bareFunction(text []byte, indented bool) []byte {
 	head, _, isCall := bytes.Cut(text, []byte("("))
 	first, _ := cutWord(text)
-	text, head = bytes.TrimRight(text, " \t\r\n"), bytes.TrimRight(head, " ")
+	text = bytes.TrimRight(text, " \t\r\n")
+	head = bytes.TrimRight(head, " ")
 	if !isCall || len(first) == 0 || bytes.ContainsAny(head, "=.\"'") || bytes.HasSuffix(text, []byte(";")) ||
 		string(first) != "async" && slices.Contains(statements, string(first)) {
 		return nil
@@ -141,8 +142,8 @@ func skipGroup(text []byte, opening, closing byte) []byte {
 
 func isWordByte(b byte) bool { return b|0x20-'a' < 26 || b-'0' < 10 || b == '_' || b >= 0x80 }
 
-// isAside reports whether a file is a test, an example or someone else's code, by its path in the tree.
-func isAside(path string) bool {
+// isPeripheral reports whether a file is a test, an example or someone else's code, by its path in the tree.
+func isPeripheral(path string) bool {
 	for part := range strings.SplitSeq(strings.ToLower(path), "/") {
 		stem := strings.TrimSuffix(part, filepath.Ext(part))
 		if slices.Contains([]string{"test", "tests", "testdata", "__tests__", "spec", "examples", "vendor", "node_modules", "third_party"}, stem) ||

@@ -28,7 +28,7 @@ type Options struct {
 
 type file struct {
 	path        string
-	aside       bool
+	peripheral  bool
 	definitions []definition
 }
 
@@ -66,7 +66,7 @@ func Build(ctx context.Context, o Options) string {
 		scanners = append(scanners, s)
 		return func(_ int, path string) {
 			if l := known[strings.ToLower(filepath.Ext(path))]; l != nil && ctx.Err() == nil && o.Allowed(path) {
-				s.scan(&file{path: path, aside: isAside(tools.Shorten(o.Root, path))}, l)
+				s.scan(&file{path: path, peripheral: isPeripheral(tools.Shorten(o.Root, path))}, l)
 			}
 		}
 	})
@@ -81,13 +81,13 @@ func (s *scanner) scan(f *file, l *language) {
 			number++
 			text := bytes.TrimLeft(line, " \t")
 			if len(text) == 0 || text[0] == '/' || text[0] == '#' || text[0] == '*' {
-				f.aside = f.aside || number < 10 && bytes.Contains(text, []byte("DO NOT EDIT"))
+				f.peripheral = f.peripheral || number < 10 && bytes.Contains(text, []byte("DO NOT EDIT"))
 				continue
 			}
 			if name := l.definedName(line); len(name) > 0 && string(name) != "_" {
 				f.definitions = append(f.definitions, definition{file: f, line: number, name: slotOf(name), signature: signature(line), weight: weightOf(name)})
 			}
-			if !f.aside {
+			if !f.peripheral {
 				s.countWords(text)
 			}
 		}
@@ -164,7 +164,8 @@ func rank(scanners []*scanner) []*definition {
 			mentions += s.counts[d.name].files
 		}
 		users, sharers := float64(max(mentions-definers[d.name], 0)+1), float64(definers[d.name])
-		if d.score = d.weight * float32(users/(sharers*math.Sqrt(sharers))); d.file.aside {
+		d.score = d.weight * float32(users/(sharers*math.Sqrt(sharers)))
+		if d.file.peripheral {
 			d.score /= 10000
 		}
 	}
@@ -183,14 +184,19 @@ func inReadingOrder(a, b *definition) int {
 
 func render(ranked []*definition, o Options) string {
 	const footer = 100
-	size, lines, taken := footer, 1, 0
+	size := footer
+	lines := 1
+	taken := 0
 	headings := map[*file]string{}
 	for _, d := range ranked {
 		if headings[d.file] == "" {
 			headings[d.file] = tools.Shorten(o.Dir, d.file.path) + "\n"
-			size, lines = size+len(headings[d.file]), lines+1
+			size += len(headings[d.file])
+			lines++
 		}
-		if size, lines = size+len(d.row()), lines+1; size > o.MaxBytes || lines > o.MaxLines {
+		size += len(d.row())
+		lines++
+		if size > o.MaxBytes || lines > o.MaxLines {
 			break
 		}
 		taken++
