@@ -32,7 +32,8 @@ func (m *Mode) attachReferences(ctx context.Context, input *transcript.Block, ou
 		default:
 			err = attachPath(name, ref.Body, input.Meta.Dir, out)
 		}
-		if seen[name] = true; err != nil {
+		seen[name] = true
+		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 	}
@@ -44,7 +45,7 @@ func textAttachment(name, text string) transcript.Block {
 }
 
 func (m *Mode) attachValue(ctx context.Context, name, expression string, out transcript.Scope) error {
-	description, err := m.opts.Describe(ctx, expression)
+	description, err := m.opts.Kernel.Describe(ctx, expression)
 	if err == nil {
 		out.Add(textAttachment(name, description))
 	}
@@ -55,7 +56,7 @@ func (m *Mode) attachCommand(ctx context.Context, name, command string, out tran
 	b := textAttachment(name, "")
 	b.State = transcript.Running
 	id := out.Add(b)
-	exit, err := m.opts.RunCommand(ctx, command, out.Under(id))
+	exit, err := m.opts.Shell.RunAside(ctx, command, out.Under(id))
 	outcome := transcript.Outcome{State: stateAfter(ctx, err), Exit: exit}
 	if err == nil && exit != 0 {
 		outcome.State = transcript.Failed
@@ -115,7 +116,8 @@ func listing(dir string) (string, error) {
 	entries, err := os.ReadDir(dir)
 	var text strings.Builder
 	for _, entry := range entries {
-		if text.WriteString(entry.Name()); entry.IsDir() {
+		text.WriteString(entry.Name())
+		if entry.IsDir() {
 			text.WriteByte('/')
 		}
 		text.WriteByte('\n')

@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
@@ -19,27 +18,35 @@ const mostCallsAtOnce = 8
 // the turn may go on.
 func (t *turn) runCalls(ctx context.Context, calls []transcript.ID) bool {
 	var stopped atomic.Bool
-	var readers errgroup.Group
-	readers.SetLimit(mostCallsAtOnce)
-	run := func(id transcript.ID) error {
+	var readers sync.WaitGroup
+	slots := make(chan struct{}, mostCallsAtOnce)
+	run := func(id transcript.ID) {
 		if stopped.Load() || ctx.Err() != nil {
 			t.skip([]transcript.ID{id}, "the turn was stopped")
 		} else if t.runCall(ctx, id) == transcript.Interrupted {
 			stopped.Store(true)
 		}
-		return nil
 	}
 	for _, id := range calls {
-		call := t.out.Log.Block(id)
-		// A sub-agent declares no effects of its own, but its calls may write.
-		if tool, ok := t.tool(call.Meta.Name); ok && len(calls) > 1 && tool.Name != subagentName && t.opts.ReadOnly(ctx, tool, call.Text) {
-			readers.Go(func() error { return run(id) })
-		} else {
-			_, _ = readers.Wait(), run(id) // neither fails
+		if len(calls) == 1 || !t.onlyReads(ctx, t.out.Log.Block(id)) {
+			readers.Wait()
+			run(id)
+			continue
 		}
+		slots <- struct{}{}
+		readers.Go(func() {
+			run(id)
+			<-slots
+		})
 	}
-	_ = readers.Wait()
+	readers.Wait()
 	return !stopped.Load() && ctx.Err() == nil
+}
+
+func (t *turn) onlyReads(ctx context.Context, call *transcript.Block) bool {
+	tool, ok := t.tool(call.Meta.Name)
+	// A sub-agent declares no effects of its own, but its calls may write.
+	return ok && tool.Name != subagentName && t.opts.Gate.ReadsUnasked(ctx, tool, call.Text)
 }
 
 func (t *turn) tool(name string) (tools.Tool, bool) {
@@ -50,9 +57,10 @@ func (t *turn) tool(name string) (tools.Tool, bool) {
 }
 
 func (t *turn) runCall(ctx context.Context, id transcript.ID) transcript.State {
-	call, outcome := t.out.Log.Block(id), transcript.Outcome{State: transcript.Failed}
+	call := t.out.Log.Block(id)
+	outcome := transcript.Outcome{State: transcript.Failed}
 	if tool, ok := t.tool(call.Meta.Name); ok {
-		outcome = t.opts.Call(ctx, tool, call, t.out.Log)
+		outcome = t.opts.Gate.Call(ctx, tool, call, t.out.Log)
 		if slices.ContainsFunc(t.out.Log.Snapshot().Group(id), isInterruptedTask) {
 			outcome.State = transcript.Interrupted // what stops a sub-agent stops its caller
 		}

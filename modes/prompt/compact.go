@@ -75,10 +75,10 @@ func (t *turn) shrink(ctx context.Context, model llm.Model, target, keep, worthw
 // Compact covers all but the newest exchanges with a summary, written as how says. It returns the
 // summary's block, or nil if there is nothing to cover. It may be called while a turn runs.
 func (m *Mode) Compact(ctx context.Context, how string) (*transcript.Block, error) {
-	if err := m.opts.EnsureModel(ctx); err != nil {
+	if err := m.opts.Models.EnsureModel(ctx); err != nil {
 		return nil, err
 	}
-	log, id := m.opts.Host.Log(), m.opts.Settings().Model
+	log, id := m.opts.Host.Log(), m.opts.Host.Settings().Model
 	summary, err := m.compactWith(ctx, log, id, how)
 	if fallback, fault := m.fallbackFor(id, err); fault != nil {
 		log.Add(transcript.Block{Kind: transcript.Notice, Text: fmt.Sprintf("%s\nThe fallback model %s writes the summary.", cmp.Or(fault.Cause, fault.Message), fallback)})

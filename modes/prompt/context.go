@@ -27,7 +27,8 @@ func (m *Mode) Use() Use {
 	use := Use{Size: m.opts.Window.Measure(log, spec), Window: spec.Model.Facts.Window, Ledger: readLedger(log)}
 	scale, measured := use.Ledger.scale(spec.Model.ID)
 	scaled := func(tokens int) int { return int(math.Round(float64(tokens) * scale)) }
-	use.Tokens, use.Fixed, use.Measured = scaled(use.Tokens), scaled(use.Fixed), measured
+	use.Tokens, use.Fixed = scaled(use.Tokens), scaled(use.Fixed)
+	use.Measured = measured
 	use.Threshold = m.windowLimits(spec.Model).threshold
 	for i, entry := range use.Entries {
 		use.Entries[i].Tokens = scaled(entry.Tokens)
@@ -38,7 +39,7 @@ func (m *Mode) Use() Use {
 // NextRequest is the JSON body that a prompt would be added to now, laid out for reading and with a
 // few words in the place of each image's data.
 func (m *Mode) NextRequest(ctx context.Context) (string, error) {
-	model, _ := m.model(ctx, m.opts.Settings().Model) // without one, there is still the request itself
+	model, _ := m.model(ctx, m.opts.Host.Settings().Model) // without one, there is still the request itself
 	request := m.nextRequest()
 	var body any = request
 	if encoder, encodes := model.Provider.(llm.Encoder); encodes {
@@ -64,7 +65,7 @@ func (m *Mode) nextRequest() llm.Request {
 
 // VisibleText is the end of what the model may see of the transcript, as text of about maxTokens.
 func (m *Mode) VisibleText(maxTokens int) string {
-	spec := window.Spec{Model: llm.Model{Facts: llm.Facts{Window: 4 * maxTokens}}, Dir: m.opts.Dir, MaxLines: m.opts.Settings().MaxOutputLines, Budget: maxTokens}
+	spec := window.Spec{Model: llm.Model{Facts: llm.Facts{Window: 4 * maxTokens}}, Dir: m.opts.Dir, MaxLines: m.opts.Host.Settings().MaxOutputLines, Budget: maxTokens}
 	return m.opts.Window.Text(m.opts.Host.Log(), spec)
 }
 
@@ -72,12 +73,12 @@ func (m *Mode) nextSpec() window.Spec {
 	now, cancel := context.WithCancel(context.Background())
 	cancel()
 	spec := m.spec(m.opts.Host.Log(), m.knownModel())
-	spec.System, spec.Tools = m.system(), describe(m.opts.Tools(now))
+	spec.System, spec.Tools = m.system(), describe(m.opts.Tools.Table(now))
 	return spec
 }
 
 // knownModel is the chosen model without its Provider.
 func (m *Mode) knownModel() llm.Model {
-	id := m.opts.Settings().Model
-	return m.corrected(llm.Model{ID: id, Facts: m.opts.KnownFacts(id)})
+	id := m.opts.Host.Settings().Model
+	return m.corrected(llm.Model{ID: id, Facts: m.opts.Models.KnownFacts(id)})
 }

@@ -70,7 +70,7 @@ type limits struct {
 
 // windowLimits are in the model's own tokens.
 func (m *Mode) windowLimits(model llm.Model) limits {
-	settings, size := m.opts.Settings(), model.Facts.Window
+	settings, size := m.opts.Host.Settings(), model.Facts.Window
 	budget := size - min(max(settings.MaxTokens, size/8), size/2)
 	return limits{min(size*settings.CompactAt/100, budget), budget}
 }

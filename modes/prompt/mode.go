@@ -31,38 +31,69 @@ type Settings struct {
 
 // Options connects the mode to the rest of the session.
 type Options struct {
-	Host     modes.Host
-	Window   *window.Window
-	Settings func() Settings
+	Host   Host
+	Window *window.Window
 	// Dir is the working directory that the system prompt names.
-	Dir       string
-	SessionID func() string
+	Dir    string
+	Models Models
+	Tools  Tools
+	Gate   Gate
+	Hooks  Hooks
+	Kernel Kernel
+	Shell  Shell
+}
 
+// Host is the session, as this mode sees it.
+type Host interface {
+	modes.Host
+	// ID names the session.
+	ID() string
+	Settings() Settings
+	// SystemPrompt adds the user's guidance to the built-in system prompt.
+	SystemPrompt(builtin string) string
+	// PromptWaiting reports whether the user has typed a prompt that can carry on the turn.
+	PromptWaiting() bool
+}
+
+// Models finds the model that an id names.
+type Models interface {
 	// EnsureModel fails when no model is chosen.
-	EnsureModel func(context.Context) error
-	Model       func(ctx context.Context, id string) (llm.Model, error)
+	EnsureModel(context.Context) error
+	Model(ctx context.Context, id string) (llm.Model, error)
 	// KnownFacts is Model's facts as far as they are known without asking a server.
-	KnownFacts func(id string) llm.Facts
-	// System adds the user's guidance to the built-in system prompt.
-	System func(builtin string) string
+	KnownFacts(id string) llm.Facts
+}
 
-	// Tools is the whole tool table, OwnTools included. With a context that is done it waits for nothing.
-	Tools func(context.Context) []tools.Tool
+// Tools are what the model is offered.
+type Tools interface {
+	// Table lists them all, OwnTools included. With a context that is done it waits for nothing.
+	Table(context.Context) []tools.Tool
+}
+
+// Gate judges and runs the model's calls.
+type Gate interface {
 	// Call takes a ToolCall block through the gate. Interrupted ends the turn.
-	Call func(context.Context, tools.Tool, *transcript.Block, *transcript.Log) transcript.Outcome
-	// ReadOnly reports whether a call may run beside others.
-	ReadOnly func(ctx context.Context, tool tools.Tool, arguments string) bool
+	Call(context.Context, tools.Tool, *transcript.Block, *transcript.Log) transcript.Outcome
+	// ReadsUnasked reports whether a call may run beside others.
+	ReadsUnasked(ctx context.Context, tool tools.Tool, arguments string) bool
+}
 
+// Hooks are the user's programs that run at the two ends of a turn.
+type Hooks interface {
 	// BeforePrompt returns context to add to a prompt, or why it is blocked.
-	BeforePrompt func(ctx context.Context, prompt string) (string, error)
+	BeforePrompt(ctx context.Context, prompt string) (string, error)
 	// BeforeStop returns why the model must go on, if it must.
-	BeforeStop func(ctx context.Context, out transcript.Scope, again bool) string
-	// Waiting reports whether the user has typed a prompt that can carry on the turn.
-	Waiting func() bool
+	BeforeStop(ctx context.Context, out transcript.Scope, again bool) string
+}
 
-	// Describe and RunCommand evaluate a prompt's references.
-	Describe   func(ctx context.Context, expression string) (string, error)
-	RunCommand func(ctx context.Context, command string, out transcript.Scope) (exit int, err error)
+// Kernel evaluates a prompt's references to values.
+type Kernel interface {
+	Describe(ctx context.Context, expression string) (string, error)
+}
+
+// Shell evaluates a prompt's references to commands.
+type Shell interface {
+	RunAside(ctx context.Context, command string, out transcript.Scope) (exit int, err error)
 }
 
 // Mode is prompt mode.
@@ -88,7 +119,9 @@ func (m *Mode) Interrupt() {}
 func (m *Mode) Close() error { return nil }
 
 // Admit keeps a prompt out of the transcript until there is a model to answer it.
-func (m *Mode) Admit(ctx context.Context, _ *transcript.Block) error { return m.opts.EnsureModel(ctx) }
+func (m *Mode) Admit(ctx context.Context, _ *transcript.Block) error {
+	return m.opts.Models.EnsureModel(ctx)
+}
 
 // Run answers a prompt. If that fails before the model has said anything, the error is modes.Returned.
 func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.Scope) (transcript.Outcome, error) {
@@ -103,7 +136,7 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 }
 
 func (m *Mode) answer(ctx context.Context, input *transcript.Block, out transcript.Scope) error {
-	added, err := m.opts.BeforePrompt(ctx, input.Text)
+	added, err := m.opts.Hooks.BeforePrompt(ctx, input.Text)
 	if err != nil {
 		return err
 	}
@@ -113,11 +146,11 @@ func (m *Mode) answer(ctx context.Context, input *transcript.Block, out transcri
 	if added != "" {
 		out.Add(textAttachment("hook", added))
 	}
-	return m.newTurn(out, m.system(), m.opts.Tools(ctx)).run(ctx)
+	return m.newTurn(out, m.system(), m.opts.Tools.Table(ctx)).run(ctx)
 }
 
 func (m *Mode) model(ctx context.Context, id string) (llm.Model, error) {
-	model, err := m.opts.Model(ctx, id)
+	model, err := m.opts.Models.Model(ctx, id)
 	return m.corrected(model), err
 }
 

@@ -19,7 +19,7 @@ func (m *Mode) Once(ctx context.Context, modelID, system, text string) (string, 
 	}
 	ctx, stop := untilCurated(ctx, m.opts.Host.Log())
 	defer stop()
-	return m.once(ctx, model, system, text, m.opts.Settings().MaxTokens)
+	return m.once(ctx, model, system, text, m.opts.Host.Settings().MaxTokens)
 }
 
 var (

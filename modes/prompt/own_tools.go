@@ -55,7 +55,7 @@ func (m *Mode) planSubagent(_ context.Context, args subagentArguments) (*tools.A
 }
 
 func (m *Mode) runSubagent(ctx context.Context, task transcript.Block, out transcript.Scope) error {
-	table := slices.DeleteFunc(m.opts.Tools(ctx), func(tool tools.Tool) bool { return tool.Name == subagentName })
+	table := slices.DeleteFunc(m.opts.Tools.Table(ctx), func(tool tools.Tool) bool { return tool.Name == subagentName })
 	id := out.Add(task)
 	err := m.newTurn(out.Under(id), m.system()+subagentSystem, table).run(ctx)
 	out.Log.Finish(id, transcript.Outcome{State: stateAfter(ctx, err)})

@@ -14,7 +14,7 @@ import (
 
 // respond gets the model's next response, and from the fallback model if that fails.
 func (t *turn) respond(ctx context.Context) (*response, error) {
-	id, reply := cmp.Or(t.fallback, t.opts.Settings().Model), &response{}
+	id, reply := cmp.Or(t.fallback, t.opts.Host.Settings().Model), &response{}
 	model, err := t.model(ctx, id)
 	if err == nil {
 		reply, err = t.respondWith(ctx, model)
@@ -23,7 +23,9 @@ func (t *turn) respond(ctx context.Context) (*response, error) {
 	if fault == nil {
 		return reply, err
 	}
-	t.fallback, t.ceiling, t.compactionFailed = fallback, 0, false
+	t.fallback = fallback
+	t.ceiling = 0
+	t.compactionFailed = false
 	reply.withdraw()
 	t.notice(fmt.Sprintf("%s\nThe fallback model %s takes this turn from %s.", cmp.Or(fault.Cause, fault.Message), fallback, id))
 	return t.respond(ctx)
@@ -31,7 +33,7 @@ func (t *turn) respond(ctx context.Context) (*response, error) {
 
 // fallbackFor returns the model that takes over after an error, and the fault. That is nil if none does.
 func (m *Mode) fallbackFor(failed string, err error) (string, *llm.Error) {
-	fallback := m.opts.Settings().Fallback
+	fallback := m.opts.Host.Settings().Fallback
 	if fault, ok := errors.AsType[*llm.Error](err); ok && fault.Fault != llm.BadKey && fallback != "" && fallback != failed {
 		return fallback, fault
 	}
@@ -54,7 +56,9 @@ func (t *turn) respondWith(ctx context.Context, model llm.Model) (*response, err
 		case !failed:
 			return reply, err
 		case fault.Fault == llm.Overflow && !overflowed:
-			if overflowed, model = true, t.narrow(model, fault.Window); t.outgrows(model) {
+			overflowed = true
+			model = t.narrow(model, fault.Window)
+			if t.outgrows(model) {
 				return reply, &llm.Error{Fault: llm.Overflow, Message: fmt.Sprintf(
 					"This prompt has about %d tokens, too many for %s. Shorten it, attach the long part as @FILE, or switch with /model.", window.Tokens(t.head.Text), model.ID)}
 			}
@@ -102,20 +106,23 @@ func (t *turn) build(model llm.Model) window.Request {
 }
 
 func (m *Mode) withSettings(request llm.Request) llm.Request {
-	settings := m.opts.Settings()
-	request.Think, request.Temperature, request.MaxTokens = settings.Think, settings.Temperature, settings.MaxTokens
-	request.CacheKey = m.opts.SessionID()
+	settings := m.opts.Host.Settings()
+	request.Think = settings.Think
+	request.Temperature = settings.Temperature
+	request.MaxTokens = settings.MaxTokens
+	request.CacheKey = m.opts.Host.ID()
 	return request
 }
 
 // spec is what every request to a model has in common.
 func (m *Mode) spec(log *transcript.Log, model llm.Model) window.Spec {
-	return window.Spec{Model: model, Dir: m.opts.Dir, MaxLines: m.opts.Settings().MaxOutputLines, Budget: m.limits(log, model).budget}
+	return window.Spec{Model: model, Dir: m.opts.Dir, MaxLines: m.opts.Host.Settings().MaxOutputLines, Budget: m.limits(log, model).budget}
 }
 
 func (t *turn) spec(model llm.Model) window.Spec {
 	spec := t.Mode.spec(t.out.Log, model)
-	spec.System, spec.Tools, spec.Turn, spec.Began = t.system, describe(t.tools), t.head.ID, t.began
+	spec.System, spec.Tools = t.system, describe(t.tools)
+	spec.Turn, spec.Began = t.head.ID, t.began
 	if t.ceiling > 0 {
 		spec.Budget = min(spec.Budget, t.ceiling)
 	}

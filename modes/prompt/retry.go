@@ -23,7 +23,9 @@ type retries struct {
 	done, most int
 }
 
-func (m *Mode) newRetries() *retries { return &retries{mode: m, most: m.opts.Settings().MaxRetries} }
+func (m *Mode) newRetries() *retries {
+	return &retries{mode: m, most: m.opts.Host.Settings().MaxRetries}
+}
 
 // wait returns nil when it is time to try again, and otherwise the error to give up with.
 func (r *retries) wait(ctx context.Context, fault *llm.Error) error {

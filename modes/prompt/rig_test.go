@@ -32,6 +32,9 @@ type rig struct {
 	secrets  []string
 	// extra are tools beside echo and the mode's own.
 	extra []tools.Tool
+	// call stands in for the gate, and stopHook is what a Stop hook says the first time.
+	call     func(context.Context, tools.Tool, *transcript.Block, *transcript.Log) transcript.Outcome
+	stopHook string
 	// answers are the keys that answer questions, in order.
 	answers   string
 	questions []modes.Question
@@ -42,7 +45,7 @@ func newRig(t testing.TB) *rig { return rigOn(scripted.Start(t)) }
 
 func rigOn(server *scripted.Server) *rig {
 	r := &rig{
-		server: server, log: transcript.NewLog(), window: 100_000, changed: make(chan struct{}, 1),
+		call: callUngated, server: server, log: transcript.NewLog(), window: 100_000, changed: make(chan struct{}, 1),
 		settings: Settings{Model: "chat/main", Think: "m", MaxSteps: 50, MaxOutputLines: 400, CompactAt: 80},
 	}
 	r.restart()
@@ -51,25 +54,43 @@ func rigOn(server *scripted.Server) *rig {
 
 // restart forgets all that is not in the log.
 func (r *rig) restart() {
-	r.Mode = New(Options{
-		Host: r, Window: window.New(func() []string { return r.secrets }), Settings: func() Settings { return r.settings },
-		SessionID: func() string { return "session" }, System: func(builtin string) string { return builtin },
-		EnsureModel: func(context.Context) error { return nil }, KnownFacts: r.facts,
-		Model: func(_ context.Context, id string) (llm.Model, error) {
-			api, _, _ := strings.Cut(id, "/")
-			provider, err := apis.Connect(llm.Endpoint{Name: api, API: api, BaseURL: r.server.URL, Key: "key"})
-			return llm.Model{Provider: provider, ID: id, Facts: r.facts(id)}, err
-		},
-		Tools: func(context.Context) []tools.Tool {
-			return slices.Concat(r.OwnTools(), r.extra, []tools.Tool{echoTool()})
-		},
-		Call: callUngated, ReadOnly: func(_ context.Context, tool tools.Tool, _ string) bool { return tool.Category == "read" },
-		BeforePrompt: func(context.Context, string) (string, error) { return "", nil },
-		BeforeStop:   func(context.Context, transcript.Scope, bool) string { return "" }, Waiting: func() bool { return false },
-	})
+	r.Mode = New(Options{Host: r, Window: window.New(func() []string { return r.secrets }), Models: r, Tools: r, Gate: r, Hooks: r})
 }
 
-func (r *rig) facts(id string) llm.Facts {
+func (r *rig) ID() string                         { return "session" }
+func (r *rig) Settings() Settings                 { return r.settings }
+func (r *rig) SystemPrompt(builtin string) string { return builtin }
+func (r *rig) PromptWaiting() bool                { return false }
+func (r *rig) EnsureModel(context.Context) error  { return nil }
+
+func (r *rig) Model(_ context.Context, id string) (llm.Model, error) {
+	api, _, _ := strings.Cut(id, "/")
+	provider, err := apis.Connect(llm.Endpoint{Name: api, API: api, BaseURL: r.server.URL, Key: "key"})
+	return llm.Model{Provider: provider, ID: id, Facts: r.KnownFacts(id)}, err
+}
+
+func (r *rig) Table(context.Context) []tools.Tool {
+	return slices.Concat(r.OwnTools(), r.extra, []tools.Tool{echoTool()})
+}
+
+func (r *rig) Call(ctx context.Context, tool tools.Tool, call *transcript.Block, log *transcript.Log) transcript.Outcome {
+	return r.call(ctx, tool, call, log)
+}
+
+func (r *rig) ReadsUnasked(_ context.Context, tool tools.Tool, _ string) bool {
+	return tool.Category == tools.Read
+}
+
+func (r *rig) BeforePrompt(context.Context, string) (string, error) { return "", nil }
+
+func (r *rig) BeforeStop(_ context.Context, _ transcript.Scope, again bool) string {
+	if again {
+		return ""
+	}
+	return r.stopHook
+}
+
+func (r *rig) KnownFacts(id string) llm.Facts {
 	_, name, _ := strings.Cut(id, "/")
 	return llm.Facts{Name: name, Window: r.window, Thinks: true, NoTools: name == "plain", NoVision: name == "plain"}
 }

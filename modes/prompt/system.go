@@ -14,5 +14,5 @@ const subagentSystem = "\n\nYou are a sub-agent with one task and no user to ask
 
 func (m *Mode) system() string {
 	facts := fmt.Sprintf("\nSystem: %s. Date: %s. Started in %s.", runtime.GOOS, time.Now().Format(time.DateOnly), m.opts.Dir)
-	return m.opts.System(builtinSystem + facts)
+	return m.opts.Host.SystemPrompt(builtinSystem + facts)
 }

@@ -65,10 +65,10 @@ func (t *turn) run(ctx context.Context) error {
 			return cmp.Or(ctx.Err(), errStopped)
 		}
 		// The waiting prompt sees all that this turn has done, and carries it on.
-		if !t.isSubagent() && !t.head.Private && t.opts.Waiting() {
+		if !t.isSubagent() && !t.head.Private && t.opts.Host.PromptWaiting() {
 			return nil
 		}
-		if worry := watch.check(t.out.Log.Snapshot(), reply.calls, t.opts.Settings().MaxSteps); worry != "" {
+		if worry := watch.check(t.out.Log.Snapshot(), reply.calls, t.opts.Host.Settings().MaxSteps); worry != "" {
 			if goOn, err := t.offerToGoOn(ctx, worry); !goOn {
 				return err
 			}
@@ -84,7 +84,7 @@ func (t *turn) mustGoOn(ctx context.Context, again bool) (bool, error) {
 	if t.isSubagent() {
 		return false, nil
 	}
-	reason := t.opts.BeforeStop(ctx, t.out, again)
+	reason := t.opts.Hooks.BeforeStop(ctx, t.out, again)
 	if reason != "" {
 		t.out.Add(transcript.Block{Kind: transcript.Event, Text: "A Stop hook says to go on: " + reason})
 	}
@@ -151,11 +151,15 @@ func (w *loopWatch) check(snapshot *transcript.Snapshot, ids []transcript.ID, ma
 	} else if !slices.Equal(results, w.results) {
 		w.stalls = 0
 	}
-	w.steps, w.repeats, w.stalls, w.calls, w.results = w.steps+1, w.repeats+1, w.stalls+1, calls, results
+	w.steps++
+	w.repeats++
+	w.stalls++
+	w.calls, w.results = calls, results
 	switch {
 	case w.stalls >= mostStalls || w.repeats >= mostRepeats:
-		defer func() { w.repeats, w.stalls = 0, 0 }()
-		return fmt.Sprintf("The model has repeated the same %s call %d times.", calls[0], w.repeats)
+		worry := fmt.Sprintf("The model has repeated the same %s call %d times.", calls[0], w.repeats)
+		w.repeats, w.stalls = 0, 0
+		return worry
 	case w.steps >= maxSteps:
 		w.steps = 0
 		return fmt.Sprintf("The model has taken %d steps, the limit set by agent.max_steps.", maxSteps)

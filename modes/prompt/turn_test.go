@@ -126,9 +126,7 @@ func TestARepeatedCallStopsTheTurn(t *testing.T) {
 func TestAStopHookMakesTheModelGoOn(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	r.opts.BeforeStop = func(_ context.Context, _ transcript.Scope, again bool) string {
-		return map[bool]string{false: "run the tests"}[again]
-	}
+	r.stopHook = "run the tests"
 	assert.Contains(t, r.ask(t, "go"), "run the tests")
 	assert.Len(t, r.server.Requests(), 2)
 }
@@ -151,7 +149,7 @@ func TestACallThatStopsASubagentStopsTheWholeTurn(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.extra = []tools.Tool{toolThat("halt", "", func(context.Context, string, tools.Grant) error { return errStopped })}
-	r.opts.Call = func(ctx context.Context, tool tools.Tool, call *transcript.Block, log *transcript.Log) transcript.Outcome {
+	r.call = func(ctx context.Context, tool tools.Tool, call *transcript.Block, log *transcript.Log) transcript.Outcome {
 		if outcome := callUngated(ctx, tool, call, log); tool.Name != subagentName {
 			return outcome
 		}
