@@ -201,11 +201,3 @@ func (s *Session) intendFrom(queue modes.Name, intent Intent) {
 	}
 	s.clients.intend(submitter, intent)
 }
-
-func (s *Session) intend(intent Intent) {
-	if _, isOffer := intent.(Compose); isOffer {
-		s.intendFrom(modes.Prompt, intent)
-	} else {
-		s.intendFrom(commandQueue, intent)
-	}
-}

@@ -3,6 +3,8 @@ package app
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"workbench/app/slash"
@@ -14,10 +16,7 @@ type Command = slash.Command
 
 // Commands returns the command table, with the skills and MCP prompts known now.
 func (s *Session) Commands() []Command {
-	table := slices.Concat(
-		s.modeCommands(), s.transcriptCommands(), s.turnCommands(), s.history.Commands(), s.notebooks.Commands(),
-		s.models.Commands(), s.setup.Commands(), s.gateCommands(), s.Undo.Commands(), s.toolCommands(), s.kernelCommands(), s.guidanceCommands(),
-	)
+	table := slices.Concat(s.ownCommands(), s.features.commands())
 	if s.opts.Commands != nil {
 		table = append(table, s.opts.Commands(s)...)
 	}
@@ -25,7 +24,7 @@ func (s *Session) Commands() []Command {
 		return slices.Index(slash.Groups, a.Group) - slices.Index(slash.Groups, b.Group)
 	})
 	// Last, so that no skill or server can take a built-in name.
-	return append(table, s.discoveredCommands()...)
+	return slices.Concat(table, s.guide.SkillCommands(), s.mcp.PromptCommands())
 }
 
 func (s *Session) command(name string) *Command {
@@ -37,23 +36,21 @@ func (s *Session) command(name string) *Command {
 	return s.mcp.PromptCommand(name)
 }
 
-func (s *Session) modeCommands() []Command {
+// ownCommands are those that belong to no feature.
+func (s *Session) ownCommands() []Command {
+	intending := func(intent Intent) func(context.Context, string) (string, error) {
+		return func(context.Context, string) (string, error) {
+			s.intendFrom(commandQueue, intent)
+			return "", nil
+		}
+	}
 	var table []Command
 	for _, mode := range modes.All {
-		table = append(table, Command{
-			Name: string(mode), Group: "Modes", Help: fmt.Sprintf("Switch to %s mode", mode),
-			Run: func(context.Context, string) (string, error) {
-				s.intendFrom(commandQueue, SwitchMode{mode})
-				return "", nil
-			},
-		})
+		table = append(table, Command{Name: string(mode), Group: "Modes", Help: fmt.Sprintf("Switch to %s mode", mode), Run: intending(SwitchMode{mode})})
 	}
 	return append(table,
 		Command{Name: "help", Group: "Modes", Help: "List the commands", Run: s.help},
-		Command{
-			Name: "exit", Aliases: []string{"quit"}, Group: "Modes", Help: "Quit",
-			Run: func(context.Context, string) (string, error) { s.intendFrom(commandQueue, Quit{}); return "", nil },
-		},
+		Command{Name: "exit", Aliases: []string{"quit"}, Group: "Modes", Help: "Quit", Run: intending(Quit{})},
 	)
 }
 
@@ -68,4 +65,26 @@ func (s *Session) help(context.Context, string) (string, error) {
 		rows = append(rows, []string{"  " + c.Synopsis(), c.Help})
 	}
 	return "Start an input with ; for code, . for a prompt or ! for the shell. F1 lists every key.\n" + slash.Table(rows), nil
+}
+
+// editOwnFile opens one of workbench's files in the user's editor, and then calls edited.
+func (s *Session) editOwnFile(path string, edited func()) (string, error) {
+	if !s.opts.Interactive {
+		return fmt.Sprintf("There is no screen to open an editor on. The file is %s.", path), nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return "", err
+	}
+	// The editor would make a new file readable by all.
+	file, err := os.OpenFile(path, os.O_CREATE, 0o600)
+	if err != nil {
+		return "", err
+	}
+	s.intendFrom(commandQueue, EditFile{Path: path, Done: func(err error) {
+		edited()
+		if err != nil {
+			s.Warn(err)
+		}
+	}})
+	return "", file.Close()
 }

@@ -46,10 +46,10 @@ func (s *Session) runInput(ctx context.Context, in Input) Result {
 		return Result{Outcome: transcript.Outcome{State: failure(ctx)}}
 	}
 	if old := log.Snapshot().Group(in.Replaces); old != nil && old.Head().Kind == block.Kind {
-		s.Tell("%s", s.rewind(old.Head()))
+		s.Tell("%s", s.curator.Rewind(old.Head()))
 	}
 	if block.Kind == transcript.Prompt {
-		s.noteShellPlace()
+		s.toolbox.NoteShellPlace()
 	}
 	out := transcript.Scope{Log: log, Parent: log.Add(block)}
 	for _, attachment := range in.Attachments {
@@ -72,9 +72,9 @@ func (s *Session) runInput(ctx context.Context, in Input) Result {
 
 	finished := log.Block(out.Parent)
 	slog.Debug("input ended", "mode", in.Mode, "block", int(out.Parent), "state", cmp.Or(string(finished.State), "done"), "exit", finished.Exit, "took", finished.Duration)
-	s.auditInput(finished)
-	if finished.Kind == transcript.Code && s.opts.Interactive && (finished.State == transcript.Failed || strings.HasSuffix(finished.Text, "?")) {
-		s.hintAtMode(finished)
+	s.permissions.AuditInput(finished)
+	if finished.Kind == transcript.Code && s.opts.Interactive {
+		s.typing.HintAtMode(finished)
 	}
 	return Result{finished.Outcome, out.Parent}
 }
@@ -86,7 +86,7 @@ func (s *Session) admit(ctx context.Context, mode modes.Mode, block *transcript.
 	if mode == nil {
 		return fmt.Errorf("there is no mode named %q", block.Kind)
 	}
-	if err := s.mistypedCommand(block); err != nil {
+	if err := s.typing.MistypedCommand(block); err != nil {
 		return err
 	}
 	return mode.Admit(ctx, block)
@@ -126,13 +126,23 @@ func (s *Session) runCommand(job *Job) Result {
 
 // runNested runs an input for a slash command, which must itself hold a mode's queue.
 // An input for any other mode waits its turn there.
-func (s *Session) runNested(ctx context.Context, held modes.Name, in Input) Result {
+func (s *Session) runNested(ctx context.Context, in Input) Result {
 	in.Literal = true
 	in.Private = in.Private || s.addsPrivately(ctx)
-	if in.Mode == held {
+	job := jobOf(ctx)
+	if in.Mode == job.Queue {
 		return s.runInput(ctx, in)
 	}
-	return jobOf(ctx).client.Run(ctx, in)
+	return job.client.Run(ctx, in)
+}
+
+// runPrompt runs a prompt for a slash command that holds the prompt queue.
+func (s *Session) runPrompt(ctx context.Context, in Input) error {
+	in.Mode = modes.Prompt
+	if !s.runNested(ctx, in).OK() {
+		return slash.ErrReported
+	}
+	return nil
 }
 
 // addsPrivately reports whether what the slash command under ctx adds is kept from the model.
@@ -147,14 +157,6 @@ type jobKey struct{}
 func jobOf(ctx context.Context) *Job {
 	job, _ := ctx.Value(jobKey{}).(*Job)
 	return job
-}
-
-// typedArgument is the argument of the slash command that runs under ctx, as it was typed.
-func typedArgument(ctx context.Context) Input {
-	if job := jobOf(ctx); job != nil && job.Command != nil {
-		return job.Input
-	}
-	return Input{}
 }
 
 func failure(ctx context.Context) transcript.State {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"workbench/app/config"
-	"workbench/app/internal/secrets"
-	"workbench/app/internal/undo"
 	"workbench/modes"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/tools"
@@ -49,95 +49,73 @@ type Options struct {
 	Interactive bool
 }
 
-// Session is one transcript with its three modes. Any goroutine may use it.
+// Session is one transcript with its three modes. It takes submissions from its clients, queues and
+// runs them, and asks the clients their questions. Any goroutine may use it.
 type Session struct {
-	// Undo knows what the model changed on disk.
-	Undo *undo.History
-	// Secrets knows what is withheld from the model and from exports.
-	Secrets *secrets.Keeper
+	opts   Options
+	config *config.Config
+	modes  map[modes.Name]modes.Mode
+	features
 
-	opts    Options
-	config  *config.Config
-	store   store.Store
-	ctx     context.Context // ends with the session
-	end     context.CancelCauseFunc
-	workers sync.WaitGroup
-	modes   map[modes.Name]modes.Mode
-	closers []func() error // run by Close, last first
-	// switched run when the session moves to another transcript, and once after Open.
-	switched []func(*transcript.Log)
-
-	mu   sync.Mutex
-	log  *transcript.Log
-	file *store.File
-
-	queues    queues
-	questions questions
-	clients   clients
+	transcripts transcripts
+	queues      queues
+	questions   questions
+	clients     clients
 	// opener is the client that Options describes.
 	opener *Client
 
-	guidanceState
-	features
-	shellState
-	kernelState
-	gateState
-	toolState
-	turnState
+	ctx     context.Context // ends with the session
+	end     context.CancelCauseFunc
+	closed  atomic.Bool
+	workers sync.WaitGroup
+	closers []func() error // run by Close, last first
 }
 
 // Open starts a session. It starts no process until a mode is used.
 func Open(opts Options) (*Session, error) {
-	var err error
-	if opts.Dir, err = filepath.Abs(opts.Dir); err != nil {
+	dir, err := filepath.Abs(opts.Dir)
+	if err != nil {
 		return nil, fmt.Errorf("the working directory is gone: %w", err)
 	}
-	s := &Session{
-		opts:  opts,
-		store: store.Store{Root: config.SessionsDir()},
-		modes: map[modes.Name]modes.Mode{},
-	}
-	if s.config, err = config.Load(config.Options{Path: opts.ConfigPath, Dir: opts.Dir, Flags: opts.Settings}); err != nil {
+	opts.Dir = dir
+	settings, err := config.Load(config.Options{Path: opts.ConfigPath, Dir: dir, Flags: opts.Settings})
+	if err != nil {
 		return nil, err
 	}
+
+	s := &Session{opts: opts, config: settings, modes: map[modes.Name]modes.Mode{}}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
+	s.transcripts = transcripts{store: store.Store{Root: config.SessionsDir()}, dir: dir, changed: s.Notify, publish: s.clients.publish}
 	s.queues = queues{run: s.runJob, changed: s.Notify, ended: s.clients.signalEnded}
 	s.questions.screenCanCome = opts.Interactive
 	s.opener = s.Join(ClientOptions{Ask: opts.Ask, Intend: opts.Intend})
-	s.Undo = undo.New(undo.Options{Host: s, Workspace: s.workspace, Interactive: opts.Interactive, Rewind: s.rewind})
-	wireSecrets(s)
-	steps := []func() error{
-		s.openTranscript, s.wireGuidance, func() error { return wireSettings(s) }, s.wireShell, s.wireKernel, s.wireGate, s.wireTools, s.wireTurn,
+
+	if err := s.transcripts.open(opts.Resume, opts.Continue); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
-	for _, step := range steps {
-		if err := step(); err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
+	if err := wire(s); err != nil {
+		return nil, errors.Join(err, s.Close())
 	}
-	wireHistory(s)
-	s.announceSwitch()
+	s.transcripts.announce()
 	return s, nil
 }
 
 // Close interrupts all work, ends the session's processes and saves what is left.
 func (s *Session) Close() error {
-	s.mu.Lock()
-	open := s.ctx.Err() == nil
-	s.end(modes.ErrSessionEnded)
-	s.mu.Unlock()
-	if !open {
+	if s.closed.Swap(true) {
 		return nil
 	}
+	s.end(modes.ErrSessionEnded)
 	var errs []error
 	for _, mode := range s.modes {
 		errs = append(errs, mode.Close())
 	}
 	s.queues.wait()
 	s.workers.Wait()
-	for i := len(s.closers) - 1; i >= 0; i-- {
-		errs = append(errs, s.closers[i]())
+	for _, closer := range slices.Backward(s.closers) {
+		errs = append(errs, closer())
 	}
-	if file := s.currentFile(); file != nil {
+	if file := s.transcripts.currentFile(); file != nil {
 		errs = append(errs, file.Close())
 	}
 	if s.history != nil { // else Open failed
@@ -145,9 +123,6 @@ func (s *Session) Close() error {
 	}
 	return errors.Join(errs...)
 }
-
-// Settings returns the settings in force.
-func (s *Session) Settings() *config.Settings { return s.config.Get() }
 
 // Warm starts a mode's interpreter in the background.
 func (s *Session) Warm(name modes.Name) { s.modes[name].Warm() }
@@ -161,6 +136,3 @@ func (s *Session) Tell(format string, args ...any) {
 func (s *Session) Warn(err error) {
 	s.Log().Add(transcript.Block{Kind: transcript.Notice, Text: err.Error(), Outcome: transcript.Outcome{State: transcript.Failed}})
 }
-
-// Change is a file that the model changed.
-type Change = undo.Change

@@ -1,4 +1,4 @@
-package app
+package kernels
 
 import (
 	"context"
@@ -12,18 +12,19 @@ import (
 	"workbench/modes/code"
 )
 
-func (s *Session) kernelCommands() []Command {
-	return []Command{{
-		Name: "rerun", Group: "Other", Queue: modes.Code, Run: s.rerunSession,
+// Commands returns /rerun and /kernel.
+func (k *Kernels) Commands() []slash.Command {
+	return []slash.Command{{
+		Name: "rerun", Group: "Other", Queue: modes.Code, Run: k.rerunSession,
 		Help: "Run this session's cells again, to rebuild the variables",
 	}, {
 		// It waits in no mode's queue, because a restart is the way out of a stuck cell.
 		Name: "kernel", Group: "Other", Usage: "[NAME|list|restart|stop|keep|attach ID]",
 		Help: "Show, list, switch or restart the kernel",
-		Run:  s.kernelCommand,
+		Run:  k.kernelCommand,
 		Complete: func(before []string) []string {
 			words := []string{"list", "restart", "stop", "keep", "attach", code.Local, kernel.Builtin}
-			for _, spec := range s.machine().Specs() {
+			for _, spec := range k.Specs() {
 				words = append(words, spec.Name)
 			}
 			return slash.Offer(words...)(before)
@@ -31,31 +32,32 @@ func (s *Session) kernelCommands() []Command {
 	}}
 }
 
-func (s *Session) kernelCommand(ctx context.Context, argument string) (string, error) {
+func (k *Kernels) kernelCommand(ctx context.Context, argument string) (string, error) {
 	verb, rest, _ := strings.Cut(argument, " ")
-	switch rest = strings.TrimSpace(rest); {
+	rest = strings.TrimSpace(rest)
+	switch {
 	case verb == "attach" && rest != "":
-		return "", s.code.Attach(ctx, rest)
+		return "", k.opts.Mode.Attach(ctx, rest)
 	case verb == "attach" || rest != "":
 		return "", errors.New("give a kernel's name, or list, restart, stop, keep or attach ID")
 	}
 	switch verb {
 	case "":
-		return s.showKernel(), nil
+		return k.showKernel(), nil
 	case "list":
-		return s.listKernels(ctx)
+		return k.listKernels(ctx)
 	case "restart":
-		return "", s.code.Restart(ctx)
+		return "", k.opts.Mode.Restart(ctx)
 	case "stop":
-		return "", s.code.Stop()
+		return "", k.opts.Mode.Stop()
 	case "keep":
-		return s.keepKernel(ctx)
+		return k.keepKernel(ctx)
 	}
-	return "", s.code.Switch(ctx, verb)
+	return "", k.opts.Mode.Switch(ctx, verb)
 }
 
-func (s *Session) showKernel() string {
-	status := s.code.Status()
+func (k *Kernels) showKernel() string {
+	status := k.opts.Mode.Status()
 	if status.ID == "" {
 		return fmt.Sprintf("The kernel (%s) is %s. It starts with the first cell; /kernel list shows the others.", status.Label, status.State)
 	}
@@ -73,8 +75,8 @@ func (s *Session) showKernel() string {
 	})
 }
 
-func (s *Session) listKernels(ctx context.Context) (string, error) {
-	specs, err := s.code.Specs(ctx)
+func (k *Kernels) listKernels(ctx context.Context) (string, error) {
+	specs, err := k.opts.Mode.Specs(ctx)
 	rows := [][]string{{"To start, with /kernel NAME:"}}
 	for _, spec := range specs {
 		if spec.Fault != nil {
@@ -83,12 +85,12 @@ func (s *Session) listKernels(ctx context.Context) (string, error) {
 		rows = append(rows, []string{"  " + spec.Name, spec.DisplayName})
 	}
 	// A gateway may refuse to list its kernels.
-	running, _ := s.code.Running(ctx)
+	running, _ := k.opts.Mode.Running(ctx)
 	if len(running) > 0 {
 		rows = append(rows, []string{"Running, for /kernel attach ID:"})
 	}
 	for _, found := range running {
-		if found.ID == s.code.Status().ID {
+		if found.ID == k.opts.Mode.Status().ID {
 			found.Name = strings.TrimSpace(found.Name + " (in use)")
 		}
 		rows = append(rows, []string{"  " + found.ID, found.Name})
@@ -96,13 +98,13 @@ func (s *Session) listKernels(ctx context.Context) (string, error) {
 	return slash.Table(rows), err
 }
 
-func (s *Session) keepKernel(ctx context.Context) (string, error) {
-	id, err := s.code.Keep(ctx)
+func (k *Kernels) keepKernel(ctx context.Context) (string, error) {
+	id, err := k.opts.Mode.Keep(ctx)
 	if err != nil {
 		return "", err
 	}
 	flags := "-k " + id
-	if gateway := s.code.Status().Gateway; gateway != "" {
+	if gateway := k.opts.Mode.Status().Gateway; gateway != "" {
 		flags = "--gateway " + gateway + " " + flags
 	}
 	return fmt.Sprintf("The kernel will run on after you quit, until /kernel stop. Resume this session to use it again, or run: workbench %s", flags), nil

@@ -1,4 +1,5 @@
-package app
+// Package usage shows what the model sees and what that costs, and shortens it on request.
+package usage
 
 import (
 	"cmp"
@@ -8,49 +9,58 @@ import (
 	"strconv"
 	"strings"
 
+	"workbench/app/config"
+	"workbench/app/internal/models"
 	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/modes/prompt"
-	"workbench/modes/prompt/window"
 	"workbench/transcript"
 	"workbench/transcript/width"
 )
 
-// ContextUse is what the next request holds.
-type ContextUse struct {
-	// Tokens is the whole request, of which Fixed is the system prompt and the tools.
-	Tokens, Fixed, Window int
-	Cost                  float64
-	Entries               []ContextEntry
+// Session is the session, as /status describes it.
+type Session interface {
+	ID() string
+	Dir() string
+	Private() bool
+	KernelLabel() string
+	Settings() *config.Settings
 }
 
-// ContextEntry is an exchange, event or summary.
-type ContextEntry = window.Entry
-
-// ContextUse works out what the next request holds. It is too slow to call for each frame.
-func (s *Session) ContextUse() ContextUse {
-	use := s.prompt.Use()
-	return ContextUse{use.Tokens, use.Fixed, use.Window, use.Ledger.Total.Cost, use.Entries}
+// Options is what Usage needs.
+type Options struct {
+	Session Session
+	Mode    *prompt.Mode
+	Models  *models.Models
+	// Permissions are the rows of /status on permissions and the sandbox.
+	Permissions func() [][]string
 }
 
-func (s *Session) turnCommands() []Command {
-	return []Command{
+// Usage is the commands that report on the context. Any goroutine may use it.
+type Usage struct{ opts Options }
+
+// New returns a Usage.
+func New(opts Options) *Usage { return &Usage{opts} }
+
+// Commands returns /context, /compact, /status and /tokens.
+func (u *Usage) Commands() []slash.Command {
+	return []slash.Command{
 		{
 			Name: "context", Group: "Transcript", Usage: "[request]", Help: "Show what the model sees, or the next request in full",
-			Run: s.showContext, Complete: slash.Offer("request"),
+			Run: u.showContext, Complete: slash.Offer("request"),
 		},
-		{Name: "compact", Group: "Transcript", Usage: "[HOW]", Help: "Cover the older exchanges with a summary", Queue: modes.Prompt, Run: s.compact},
-		{Name: "status", Group: "Model", Help: "Show the model, its key, the context and the permissions", Run: s.status},
-		{Name: "tokens", Group: "Model", Help: "Show the tokens used and their cost", Run: s.tokens},
+		{Name: "compact", Group: "Transcript", Usage: "[HOW]", Help: "Cover the older exchanges with a summary", Queue: modes.Prompt, Run: u.Compact},
+		{Name: "status", Group: "Model", Help: "Show the model, its key, the context and the permissions", Run: u.status},
+		{Name: "tokens", Group: "Model", Help: "Show the tokens used and their cost", Run: u.tokens},
 	}
 }
 
-func (s *Session) showContext(ctx context.Context, argument string) (string, error) {
+func (u *Usage) showContext(ctx context.Context, argument string) (string, error) {
 	switch argument {
 	case "":
-		return contextTable(s.prompt.Use()), nil
+		return contextTable(u.opts.Mode.Use()), nil
 	case "request":
-		return s.prompt.NextRequest(ctx)
+		return u.opts.Mode.NextRequest(ctx)
 	}
 	return "", fmt.Errorf("%q is not known: use /context or /context request", argument)
 }
@@ -58,7 +68,9 @@ func (s *Session) showContext(ctx context.Context, argument string) (string, err
 func contextTable(use prompt.Use) string {
 	rows := [][]string{{"", "system prompt and tools", withCommas(use.Fixed)}}
 	for _, entry := range use.Entries {
-		b, number, size := entry.Block, "", withCommas(entry.Tokens)
+		b := entry.Block
+		number := ""
+		size := withCommas(entry.Tokens)
 		label := cmp.Or(b.Meta.Title, b.Headline())
 		if b.Kind.IsInput() {
 			number, label = strconv.Itoa(b.Exchange), modes.Name(b.Kind).Mark()+b.Headline()
@@ -90,9 +102,10 @@ func contextLine(use prompt.Use) string {
 	return fmt.Sprintf("%s of %s tokens (%d%%), %s", withCommas(use.Tokens), withCommas(use.Window), 100*use.Tokens/max(use.Window, 1), basis)
 }
 
-func (s *Session) compact(ctx context.Context, how string) (string, error) {
-	before := s.prompt.Use().Tokens
-	summary, err := s.prompt.Compact(ctx, how)
+// Compact is /compact.
+func (u *Usage) Compact(ctx context.Context, how string) (string, error) {
+	before := u.opts.Mode.Use().Tokens
+	summary, err := u.opts.Mode.Compact(ctx, how)
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("nothing was changed: %w", err)
@@ -100,27 +113,28 @@ func (s *Session) compact(ctx context.Context, how string) (string, error) {
 		return "There is nothing to summarise.", nil
 	}
 	return fmt.Sprintf("The context went from %s to %s tokens. In the browser (ctrl-T), e edits the summary and h undoes it.",
-		withCommas(before), withCommas(s.prompt.Use().Tokens)), nil
+		withCommas(before), withCommas(u.opts.Mode.Use().Tokens)), nil
 }
 
-func (s *Session) status(context.Context, string) (string, error) {
-	settings, use := s.Settings(), s.prompt.Use()
+func (u *Usage) status(context.Context, string) (string, error) {
+	session := u.opts.Session
+	settings, use := session.Settings(), u.opts.Mode.Use()
 	rows := [][]string{{"Model", "not chosen yet: see /model"}}
 	if settings.Model != "" {
-		provider, _, _ := strings.Cut(s.ModelLabel(), "/")
-		rows = [][]string{{"Model", s.ModelLabel()}, {"Provider", provider}, {"Key", s.models.KeySource(settings.Model)}, {"Think", settings.Think}}
+		provider, _, _ := strings.Cut(u.opts.Models.Label(), "/")
+		rows = [][]string{{"Model", u.opts.Models.Label()}, {"Provider", provider}, {"Key", u.opts.Models.KeySource(settings.Model)}, {"Think", settings.Think}}
 	}
 	rows = append(rows, []string{"Suggestions", settings.SuggestModel}, []string{"Fallback", settings.FallbackModel}, []string{"Role", settings.Role})
-	if s.Private() {
+	if session.Private() {
 		rows = append(rows, []string{"Private", "on: new input is hidden from the model"})
 	}
-	rows = append(append(rows, tokenRows(use)...), s.gateStatus()...)
-	rows = append(rows, []string{"Kernel", s.KernelLabel()}, []string{"Directory", s.Dir()}, []string{"Session", s.ID()})
+	rows = slices.Concat(rows, tokenRows(use), u.opts.Permissions())
+	rows = append(rows, []string{"Kernel", session.KernelLabel()}, []string{"Directory", session.Dir()}, []string{"Session", session.ID()})
 	return slash.Table(slices.DeleteFunc(rows, func(row []string) bool { return len(row) == 2 && row[1] == "" })), nil
 }
 
-func (s *Session) tokens(context.Context, string) (string, error) {
-	return slash.Table(tokenRows(s.prompt.Use())), nil
+func (u *Usage) tokens(context.Context, string) (string, error) {
+	return slash.Table(tokenRows(u.opts.Mode.Use())), nil
 }
 
 func tokenRows(use prompt.Use) [][]string {

@@ -1,4 +1,4 @@
-package app
+package kernels
 
 import (
 	"cmp"
@@ -14,26 +14,26 @@ import (
 )
 
 // rerunSession rebuilds the variables from all that the user and the model ran in a kernel of this language.
-func (s *Session) rerunSession(ctx context.Context, _ string) (string, error) {
-	if err := s.startKernel(ctx); err != nil {
+func (k *Kernels) rerunSession(ctx context.Context, _ string) (string, error) {
+	if err := k.Start(ctx); err != nil {
 		return "", err
 	}
 	var cells []*transcript.Block
-	snapshot := s.Log().Snapshot()
+	snapshot := k.opts.Host.Log().Snapshot()
 	for i, b := range snapshot.Blocks {
-		if codeOf(b) != "" && strings.EqualFold(b.Meta.Language, s.Language()) && !s.Log().Block(b.Root).Meta.Imported && !snapshot.GroupAt(i).Unfit() {
+		if codeOf(b) != "" && strings.EqualFold(b.Meta.Language, k.Language()) && !k.opts.Host.Log().Block(b.Root).Meta.Imported && !snapshot.GroupAt(i).Unfit() {
 			cells = append(cells, b)
 		}
 	}
 	switch {
 	case len(cells) == 0:
-		return "This session has no cells in " + s.Language() + " to run again.", nil
-	case !s.mayRerun(ctx, cells, s.Language()):
+		return "This session has no cells in " + k.Language() + " to run again.", nil
+	case !k.MayRerun(ctx, cells, k.Language()):
 		return "Nothing ran.", nil
 	}
-	ran, err := s.rerun(ctx, cells)
+	ran, err := k.Rerun(ctx, cells)
 	if err == nil {
-		s.Log().Add(transcript.Block{Kind: transcript.Event, Private: s.addsPrivately(ctx), Text: "The variables were rebuilt by running " + ran + "."})
+		k.opts.Host.Log().Add(transcript.Block{Kind: transcript.Event, Private: k.opts.AddsPrivately(ctx), Text: "The variables were rebuilt by running " + ran + "."})
 	}
 	return "", err
 }
@@ -46,29 +46,26 @@ func codeOf(b *transcript.Block) string {
 	return b.Meta.Ran
 }
 
-// startKernel is for those who need its language, which a kernel tells once it has started.
-func (s *Session) startKernel(ctx context.Context) error {
-	return s.runCode(ctx, "", transcript.Scope{Log: transcript.NewLog()})
-}
-
-func (s *Session) mayRerun(ctx context.Context, cells []*transcript.Block, language string) bool {
+// MayRerun asks the user before cells run, where there is a screen.
+func (k *Kernels) MayRerun(ctx context.Context, cells []*transcript.Block, language string) bool {
 	var sources []string
 	for _, cell := range cells {
 		sources = append(sources, codeOf(cell))
 	}
-	return !s.opts.Interactive || modes.Confirm(ctx, s, modes.Question{
+	return !k.opts.Interactive || modes.Confirm(ctx, k.opts.Host, modes.Question{
 		Title:   fmt.Sprintf("Run %s?", transcript.Count(len(cells), "code cell")),
 		Detail:  "That rebuilds the variables. They can do whatever you can. Prompts and the commands of shell mode do not run.",
 		Preview: strings.Join(sources, "\n\n"), Language: language,
 	})
 }
 
-// rerun runs cells for their effects, shows only the errors that are new, and counts what ran in words.
-func (s *Session) rerun(ctx context.Context, cells []*transcript.Block) (ran string, err error) {
-	if err := s.code.UndoChdir(ctx); err != nil {
+// Rerun runs cells for their effects, shows only the errors that are new, and counts what ran in words.
+func (k *Kernels) Rerun(ctx context.Context, cells []*transcript.Block) (ran string, err error) {
+	if err := k.opts.Mode.UndoChdir(ctx); err != nil {
 		return "", err
 	}
-	log, failedAgain, failedAnew := s.Log(), 0, 0
+	log := k.opts.Host.Log()
+	var failedAgain, failedAnew int
 	progress := log.Add(transcript.Block{Kind: transcript.Notice, Outcome: transcript.Outcome{State: transcript.Running}})
 	defer func() {
 		log.Advance(progress, "", "")
@@ -76,7 +73,7 @@ func (s *Session) rerun(ctx context.Context, cells []*transcript.Block) (ran str
 	}()
 	for i, cell := range cells {
 		log.Advance(progress, "", fmt.Sprintf("Running cell %d of %d: %s", i+1, len(cells), transcript.Brief(codeOf(cell))))
-		switch err := s.runAgain(ctx, cell); {
+		switch err := k.runAgain(ctx, cell); {
 		case err == nil:
 		case !errors.As(err, new(kernel.Exception)):
 			return "", err
@@ -85,11 +82,12 @@ func (s *Session) rerun(ctx context.Context, cells []*transcript.Block) (ran str
 		default:
 			failedAnew++
 			// The error may quote what is hidden, and is under no exchange that could be.
-			log.Add(transcript.Block{Kind: transcript.Event, Private: s.addsPrivately(ctx), Text: fmt.Sprintf("Exchange %d failed when it ran again.", cell.Exchange)})
-			s.Warn(err)
+			log.Add(transcript.Block{Kind: transcript.Event, Private: k.opts.AddsPrivately(ctx), Text: fmt.Sprintf("Exchange %d failed when it ran again.", cell.Exchange)})
+			k.opts.Host.Warn(err)
 		}
 	}
-	switch ran = transcript.Count(len(cells), "cell"); {
+	ran = transcript.Count(len(cells), "cell")
+	switch {
 	case failedAnew > 0:
 		ran += fmt.Sprintf(", of which %d failed", failedAgain+failedAnew)
 	case failedAgain > 0:
@@ -99,15 +97,15 @@ func (s *Session) rerun(ctx context.Context, cells []*transcript.Block) (ran str
 }
 
 // runAgain runs a cell where it first ran, since it may read and write files there.
-func (s *Session) runAgain(ctx context.Context, cell *transcript.Block) error {
-	log := s.Log()
+func (k *Kernels) runAgain(ctx context.Context, cell *transcript.Block) error {
+	log := k.opts.Host.Log()
 	if cell.Meta.Imported {
-		dir := s.Dir()
+		dir := k.opts.Host.Dir()
 		log.Describe(cell.ID, func(meta *transcript.Meta) { meta.Imported, meta.Dir = false, dir })
 	}
 	dir := log.Block(cell.Root).Meta.Dir
 	if _, err := os.Stat(dir); err != nil {
 		return fmt.Errorf("stopped before exchange %d, which ran in %s: %w", cell.Exchange, dir, errors.Unwrap(err))
 	}
-	return s.code.Replay(ctx, dir, codeOf(cell), transcript.Scope{Log: log, Parent: cell.ID})
+	return k.opts.Mode.Replay(ctx, dir, codeOf(cell), transcript.Scope{Log: log, Parent: cell.ID})
 }

@@ -1,0 +1,104 @@
+package typing
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"workbench/app/slash"
+	"workbench/modes"
+)
+
+// Complete offers completions at the cursor: of commands, their arguments, a prompt's @paths, or the mode's own.
+func (a *Assistant) Complete(ctx context.Context, typed Draft, cursor int) modes.Completion {
+	start := strings.LastIndexAny(typed.Text[:cursor], " \t\n") + 1
+	word := typed.Text[start:cursor]
+	if name, isSlash := strings.CutPrefix(word, "/"); isSlash && start == 0 {
+		if names := a.completeCommand(name); len(names) > 0 {
+			return modes.Completion{Start: start, End: cursor, Candidates: names}
+		}
+	}
+	command, prefix := typed.Command, typed.Prefix
+	if cursor < prefix {
+		return modes.Completion{}
+	}
+	start = max(start, prefix)
+	word = typed.Text[start:cursor]
+	completion := modes.Completion{Start: start, End: cursor}
+	helper := a.helper(typed)
+	mention, isMention := openMention(typed.Text[prefix:cursor], word)
+	switch {
+	case command != nil && command.Complete != nil:
+		for _, value := range command.Complete(strings.Fields(typed.Text[prefix:start])) {
+			if strings.HasPrefix(value, word) {
+				completion.Candidates = append(completion.Candidates, modes.Candidate{Text: value})
+			}
+		}
+	case command != nil:
+		if strings.Contains(command.Usage, "PATH") {
+			// The path may hold spaces, or else follow a flag.
+			completion.Start, completion.Candidates = prefix, a.completePath(typed.Text[prefix:cursor])
+			if completion.Candidates == nil {
+				completion.Start, completion.Candidates = start, a.completePath(word)
+			}
+		}
+	case typed.Mode == modes.Prompt && isMention:
+		completion.Start, completion.Candidates = cursor-len(mention), a.completeMention(mention)
+	case helper != nil:
+		completion = helper.Complete(ctx, typed.body(), cursor-prefix)
+		completion.Start, completion.End = completion.Start+prefix, completion.End+prefix
+	}
+	return completion
+}
+
+func (a *Assistant) completeCommand(start string) []modes.Candidate {
+	var candidates []modes.Candidate
+	for _, c := range a.opts.Commands() {
+		for _, name := range append([]string{c.Name}, c.Aliases...) {
+			if strings.HasPrefix(name, start) {
+				candidates = append(candidates, modes.Candidate{Text: "/" + name, Detail: c.Help})
+			}
+		}
+	}
+	return candidates
+}
+
+// openMention is what follows the @ of a path that is still being typed, with its opening quote if it has one.
+func openMention(text, lastWord string) (string, bool) {
+	if at := strings.LastIndex(text, `@"`); at >= 0 && !strings.ContainsAny(text[at+2:], "\"\n") {
+		return text[at+1:], true
+	}
+	return strings.CutPrefix(lastWord, "@")
+}
+
+// completeMention quotes the paths that need it. A folder's quote stays open, to go on with.
+func (a *Assistant) completeMention(mention string) []modes.Candidate {
+	path, quoted := strings.CutPrefix(mention, `"`)
+	candidates := a.completePath(path)
+	for i, c := range candidates {
+		switch {
+		case !quoted && !strings.Contains(c.Text, " "):
+		case strings.HasSuffix(c.Text, "/"):
+			candidates[i].Text = `"` + c.Text
+		default:
+			candidates[i].Text = `"` + c.Text + `"`
+		}
+	}
+	return candidates
+}
+
+func (a *Assistant) completePath(typed string) []modes.Candidate {
+	folder, start := filepath.Split(typed)
+	entries, _ := os.ReadDir(slash.Path(a.opts.Host.Dir(), folder)) // a folder that is not there has nothing to offer
+	var candidates []modes.Candidate
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, start) && (start != "" || name[0] != '.') {
+			if info, err := os.Stat(slash.Path(a.opts.Host.Dir(), folder+name)); err == nil && info.IsDir() {
+				name += "/"
+			}
+			candidates = append(candidates, modes.Candidate{Text: folder + name})
+		}
+	}
+	return candidates
+}

@@ -1,0 +1,324 @@
+package app
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"workbench/app/internal/curate"
+	"workbench/app/internal/gate/hooks"
+	"workbench/app/internal/gate/permissions"
+	"workbench/app/internal/guidance/guide"
+	"workbench/app/internal/history"
+	"workbench/app/internal/kernels"
+	"workbench/app/internal/mcpservers"
+	"workbench/app/internal/models"
+	"workbench/app/internal/notebooks"
+	"workbench/app/internal/secrets"
+	"workbench/app/internal/settings"
+	"workbench/app/internal/setup"
+	"workbench/app/internal/shells"
+	"workbench/app/internal/tools/control"
+	"workbench/app/internal/tools/toolbox"
+	"workbench/app/internal/trust"
+	"workbench/app/internal/typing"
+	"workbench/app/internal/undo"
+	"workbench/app/internal/usage"
+	"workbench/app/slash"
+	"workbench/kernel"
+	"workbench/modes"
+	"workbench/modes/code"
+	"workbench/modes/prompt"
+	"workbench/modes/prompt/tools"
+	"workbench/modes/shell"
+	"workbench/transcript"
+)
+
+// features are the modes, and the packages that have their own state and slash commands.
+// A new one is a field here, a constructor's call below, and a line in commands.
+type features struct {
+	// Undo knows what the model changed on disk.
+	Undo *undo.History
+	// Secrets knows what is withheld from the model and from exports.
+	Secrets *secrets.Keeper
+
+	shell  *shells.Shell
+	code   *code.Mode
+	prompt *prompt.Mode
+
+	trust    *trust.Trust
+	guide    *guide.Guide
+	models   *models.Models
+	setup    *setup.Setup
+	settings *settings.Settings
+	mcp      *mcpservers.Servers
+
+	kernels     *kernels.Kernels
+	curator     *curate.Curator
+	hooks       *hooks.Set
+	permissions *permissions.Permissions
+	toolbox     *toolbox.Toolbox
+	usage       *usage.Usage
+	typing      *typing.Assistant
+	notebooks   *notebooks.Notebooks
+	history     *history.History
+}
+
+// commands lists the features' slash commands. Within a group, help shows them in this order.
+func (f *features) commands() []Command {
+	return slices.Concat(
+		f.curator.Commands(),
+		f.usage.Commands(),
+		f.history.Commands(),
+		f.notebooks.Commands(),
+		f.models.Commands(),
+		f.setup.Commands(),
+		f.permissions.Commands(),
+		[]Command{f.hooks.Command()},
+		f.Undo.Commands(),
+		f.toolbox.Commands(),
+		f.kernels.Commands(),
+		f.guide.Commands(),
+		[]Command{f.mcp.Command(), f.trust.Command()},
+		f.settings.Commands(),
+	)
+}
+
+// workspace is the folder that the model may work in, or empty.
+func (f *features) workspace() string { return f.permissions.Workspace() }
+
+// wire makes the features and connects them. Each step builds on those before it. What a feature
+// needs of a later one it gets as a function, which nothing calls until Open has returned.
+func wire(s *Session) error {
+	wireShell(s)
+	if err := wireSettings(s); err != nil {
+		return err
+	}
+	if err := wireKernel(s); err != nil {
+		return err
+	}
+	wireSafety(s)
+	wireTools(s)
+	wirePrompt(s)
+	wireHistory(s)
+
+	s.workers.Go(func() { s.Secrets.Watch(s.ctx) })
+	if s.opts.Interactive {
+		s.workers.Go(s.guide.CheckSkills)
+		s.workers.Go(func() { s.mcp.Warm(s.ctx) })
+	}
+	return nil
+}
+
+// wireShell comes first, since all else follows the shell's directory and environment.
+func wireShell(s *Session) {
+	mode := shell.New(shell.Options{
+		Host: s, Shell: os.Getenv("SHELL"), Dir: s.opts.Dir, Environ: os.Environ(),
+		Unattended: !s.opts.Interactive,
+		Private:    s.Private,
+		Cleared:    func() { s.intendFrom(modes.Shell, ClearView{}) },
+	})
+	s.modes[modes.Shell] = mode
+	s.shell = shells.New(mode, s.Warn)
+	s.transcripts.follow(s.shell.FollowHiddenCommands)
+}
+
+// wireSettings makes what follows from the user's and the project's files.
+func wireSettings(s *Session) error {
+	faults := slash.NewFaults(s.Warn)
+	s.trust = trust.New(s, s.config.Project(), func() {
+		s.settings.Reload()
+		s.hooks.Reload()
+	})
+	faults.Report(s.config.Problems()...)
+	s.trust.Mention()
+
+	s.guide = guide.New(guide.Options{
+		Host: s, Config: s.config, Faults: faults,
+		Prompt: func(ctx context.Context, text string) error { return s.runPrompt(ctx, notTyped(text, nil)) },
+		PromptWith: func(ctx context.Context, attachment transcript.Block) error {
+			argument := jobOf(ctx).Input
+			argument.Attachments = append(argument.Attachments, attachment)
+			return s.runPrompt(ctx, argument)
+		},
+		Edit: func(path string) (string, error) { return s.editOwnFile(path, func() {}) },
+	})
+	s.models = models.New(models.Options{Host: s, Config: s.config, Connect: s.opts.Connect, Interactive: s.opts.Interactive})
+	s.setup = setup.New(s, s.config, s.models)
+	s.settings = settings.New(settings.Options{
+		Config: s.config, QualifyModel: s.models.Qualify, Command: s.command, EditFile: s.editOwnFile,
+		Faults: faults, MentionUntrusted: s.trust.Mention,
+		Changed: func() {
+			s.mcp.FollowSettings()
+			s.Notify()
+		},
+	})
+	s.mcp = mcpservers.New(mcpservers.Options{
+		Host: s, Config: s.config, Interactive: s.opts.Interactive, Workspace: s.workspace, Faults: faults,
+		Reload: func() {
+			s.settings.Reload()
+			s.trust.Mention()
+		},
+		Prompt: func(ctx context.Context, text string, images []transcript.Block) error {
+			return s.runPrompt(ctx, notTyped(text, images))
+		},
+	})
+	s.closers = append(s.closers, s.mcp.Close)
+	if s.opts.Provider == "" {
+		return nil
+	}
+	return s.models.UseProvider(s.opts.Provider, s.opts.Settings)
+}
+
+// notTyped is a prompt that a command made, and in which no reference may expand.
+func notTyped(text string, attachments []transcript.Block) Input {
+	return Input{Text: text, Pasted: []transcript.Span{{End: len(text)}}, Attachments: attachments}
+}
+
+func wireKernel(s *Session) error {
+	machine := func() kernel.Local {
+		return kernel.Local{Dir: s.Dir(), Env: s.shell.Environ(), TCP: s.Settings().Kernel.Sockets == "tcp"}
+	}
+	opts := code.Options{
+		Host: s, Name: s.Settings().Kernel.Name, Attach: s.opts.Attach, Machine: machine,
+		Compose: func(text string) {
+			s.intendFrom(modes.Code, Compose{Input{Mode: modes.Code, Text: text, Literal: true}})
+		},
+		Quit:  func() { s.intendFrom(modes.Code, Quit{}) },
+		Clear: func() { s.intendFrom(modes.Code, ClearView{}) },
+	}
+	var err error
+	if s.opts.Gateway != "" {
+		opts.Gateway, err = kernel.NewGateway(s.opts.Gateway, machine().Env)
+	} else if opts.Attach != "" {
+		_, err = machine().Find(s.ctx, opts.Attach)
+	}
+	if err != nil {
+		return err
+	}
+	s.code = code.New(opts)
+	s.modes[modes.Code] = s.code
+	s.transcripts.follow(s.code.Resume)
+	s.kernels = kernels.New(kernels.Options{
+		Host: s, Mode: s.code, Machine: machine, Interactive: s.opts.Interactive, AddsPrivately: s.addsPrivately,
+	})
+	return nil
+}
+
+// wireSafety makes what limits the model: what it sees, what it may do, and how that is taken back.
+func wireSafety(s *Session) {
+	s.Secrets = secrets.New(secrets.Options{
+		Host: s, Dir: s.opts.Dir, Environ: s.shell.Environ,
+		Keys: func() []string { return slices.Concat(s.models.Keys(), s.mcp.Secrets()) },
+	})
+	s.transcripts.follow(s.Secrets.Follow)
+	s.closers = append(s.closers, s.Secrets.Close)
+
+	s.curator = curate.New(curate.Options{
+		Host: s, Interactive: s.opts.Interactive, PrivateEnds: s.queues.keepPrivate,
+		Moved:       func() { s.queues.interruptAbsent(s.Log().Snapshot()) },
+		FilesUndone: func() bool { return s.Undo.CanRedo() },
+	})
+	s.Undo = undo.New(undo.Options{Host: s, Workspace: s.workspace, Interactive: s.opts.Interactive, Rewind: s.curator.Rewind})
+
+	s.hooks = hooks.NewSet(hooks.Options{
+		Host: s, Project: s.config.Project(), Environ: s.shell.Environ, Watch: s.Undo.Watch,
+		Background: func(work func(context.Context)) { s.workers.Go(func() { work(s.ctx) }) },
+		Common: func() map[string]any {
+			return map[string]any{
+				"session_id": s.ID(), "transcript_path": s.transcripts.currentFile().Path(),
+				"cwd": s.Dir(), "permission_mode": s.Permissions().HookMode(),
+			}
+		},
+	})
+	s.transcripts.follow(s.hooks.Start)
+	s.permissions = permissions.New(permissions.Options{
+		Host: s, Config: s.config, Dir: s.opts.Dir, Interactive: s.opts.Interactive, Added: s.opts.Tools,
+		Environ: s.shell.Environ, Hooks: s.hooks.Runner, Redact: s.Secrets.Redact, Watch: s.Undo.Watch,
+		Tools: func(ctx context.Context) []tools.Tool { return s.toolbox.Table(ctx) },
+		Offer: func(command string) {
+			if !s.opts.Interactive {
+				s.Tell("The model never runs sudo. You can run this yourself:\n%s", command)
+			}
+			s.intendFrom(modes.Prompt, Compose{Input{Mode: modes.Shell, Text: command, Literal: true}})
+		},
+	})
+}
+
+func wireTools(s *Session) {
+	s.toolbox = toolbox.New(toolbox.Options{
+		Host: s, Config: s.config, Shell: s.shell, Kernel: s.code, Undo: s.Undo, Secrets: s.Secrets,
+		ShellPlace: s.opts.ShellPlace, Workspace: s.workspace,
+		Others: func(ctx context.Context) []tools.Tool {
+			commands := control.Control{
+				Config: s.config, Models: s.models,
+				Set: s.settings.Assign, Compact: s.usage.Compact, Search: s.history.Search, Memory: s.guide.ManageMemory,
+			}
+			return slices.Concat(s.prompt.OwnTools(), []tools.Tool{commands.Tool()}, s.guide.Tools(), s.mcp.Tools(ctx), s.opts.Tools)
+		},
+		Run: func(ctx context.Context, mode modes.Name, text string) (transcript.Outcome, transcript.ID) {
+			result := s.runNested(ctx, Input{Mode: mode, Text: text})
+			return result.Outcome, result.Block
+		},
+	})
+	s.transcripts.follow(s.toolbox.ClearJobs)
+}
+
+func wirePrompt(s *Session) {
+	s.prompt = prompt.New(prompt.Options{
+		Host: promptHost{s}, Window: s.Secrets.Window, Dir: s.opts.Dir, Models: promptModels{s.models, s.setup},
+		Tools: s.toolbox, Gate: s.permissions.Gate, Hooks: s.hooks, Kernel: s.code, Shell: s.shell,
+	})
+	s.modes[modes.Prompt] = s.prompt
+	s.usage = usage.New(usage.Options{Session: s, Mode: s.prompt, Models: s.models, Permissions: s.permissions.StatusRows})
+	s.typing = typing.New(typing.Options{
+		Host: s, Config: s.config, Modes: s.modes, Commands: s.Commands, Command: s.command,
+		Environ: s.shell.Environ, Language: s.code.Language, Prompt: s.prompt, EnsureModel: s.setup.EnsureModel,
+	})
+}
+
+// wireHistory makes the features that move exchanges in and out.
+func wireHistory(s *Session) {
+	s.notebooks = notebooks.New(notebooks.Options{
+		Host: s, Kernel: s.kernels, Interactive: s.opts.Interactive,
+		RedactGroups: s.Secrets.RedactGroups, AddsPrivately: s.addsPrivately,
+	})
+	s.history = history.New(history.Options{
+		Host: s, Config: s.config, Store: s.transcripts.store, Dir: s.opts.Dir, Interactive: s.opts.Interactive,
+		SwitchTo: s.switchTo, Deleted: s.permissions.AuditLog().Forget,
+		Redactor: s.Secrets.Redactor, RedactGroups: s.Secrets.RedactGroups, AddsPrivately: s.addsPrivately,
+		Exchanges: slash.Exchanges, VisibleText: s.prompt.VisibleText, AskOnce: s.typing.AskOnce,
+	})
+}
+
+// promptModels knows the models, and has the user choose one when there is none.
+type promptModels struct {
+	*models.Models
+	*setup.Setup
+}
+
+// promptHost is the session as prompt mode sees it.
+type promptHost struct{ *Session }
+
+func (h promptHost) PromptWaiting() bool { return h.queues.promptWaiting() }
+
+func (h promptHost) SystemPrompt(builtin string) string {
+	return strings.TrimSpace(h.guide.SystemPrompt(builtin) + "\n\n" + h.permissions.Note())
+}
+
+func (h promptHost) Settings() prompt.Settings {
+	// A name that cannot be resolved stays as it is, and fails with its reason when it is used.
+	qualified := func(id string) string {
+		if whole, err := h.models.Qualify(id); err == nil {
+			return whole
+		}
+		return id
+	}
+	all := h.config.Get()
+	return prompt.Settings{
+		Model: qualified(all.Model), Fallback: qualified(all.FallbackModel),
+		Think: all.Think, Temperature: all.Temperature, MaxTokens: all.MaxTokens,
+		MaxSteps: all.Agent.MaxSteps, MaxRetries: all.Agent.MaxRetries, MaxOutputLines: all.Agent.MaxOutputLines, CompactAt: all.Agent.CompactAt,
+	}
+}
