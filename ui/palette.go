@@ -1,82 +1,68 @@
 package ui
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"workbench/app"
 	"workbench/modes"
+	"workbench/ui/keys"
 )
 
 // openPalette lists every key and command. Picking one does it, which is also the way to an action
 // whose key the terminal does not send.
 func (w *workspace) openPalette() {
 	question := modes.Question{Title: "Actions"}
-	var actions []func()
-	for _, b := range w.bindings {
-		detail := b.label()
-		if b.scope != scopeAnywhere {
-			detail += " (" + strings.ToLower(string(b.scope)) + ")"
-		}
-		question.Items = append(question.Items, modes.Item{Label: b.help, Detail: detail})
-		actions = append(actions, func() { w.chooseKey(b) })
-	}
-	for _, c := range w.session.Commands() {
-		question.Items = append(question.Items, modes.Item{Label: c.Help, Detail: c.Synopsis()})
-		actions = append(actions, func() {
-			if c.NeedsArgument() {
-				w.compose(app.Input{Mode: w.mode, Text: "/" + c.Name + " "})
-			} else {
-				w.view.Follow()
-				w.start(app.Input{Mode: w.mode, Text: "/" + c.Name})
+	var picks []func()
+	for _, table := range w.Keys {
+		for _, action := range table.Actions {
+			detail := action.Label()
+			if table != w.anywhereKeys {
+				detail += " (" + strings.ToLower(table.Title) + ")"
 			}
-		})
+			question.Items = append(question.Items, modes.Item{Label: action.Help, Detail: detail})
+			picks = append(picks, func() { w.pickAction(table, action) })
+		}
 	}
-	w.open(question, func(answer modes.Answer) { actions[answer.Index]() })
+	for _, command := range w.Session.Commands() {
+		question.Items = append(question.Items, modes.Item{Label: command.Help, Detail: command.Synopsis()})
+		picks = append(picks, func() { w.pickCommand(command) })
+	}
+	w.dialogs.Ask(question, func(answer modes.Answer) { picks[answer.Index]() })
 }
 
-// chooseKey asks which key is meant, where that matters.
-func (w *workspace) chooseKey(b binding) {
-	if !b.varies {
-		w.runFromPalette(b, 0)
+func (w *workspace) pickCommand(command app.Command) {
+	if command.NeedsArgument() {
+		w.composer.Compose(app.Input{Mode: w.Mode, Text: "/" + command.Name + " "})
 		return
 	}
-	question := modes.Question{Title: b.help}
-	for _, key := range b.keys {
+	w.View.Follow()
+	w.composer.Start(app.Input{Mode: w.Mode, Text: "/" + command.Name})
+}
+
+// pickAction asks which key is meant, where that matters.
+func (w *workspace) pickAction(table *keys.Table, action keys.Action) {
+	if !action.Numbered {
+		w.runAction(table, action, 0)
+		return
+	}
+	question := modes.Question{Title: action.Help}
+	for _, key := range action.Keys {
 		question.Items = append(question.Items, modes.Item{Label: key})
 	}
-	w.open(question, func(answer modes.Answer) { w.runFromPalette(b, answer.Index) })
+	w.dialogs.Ask(question, func(answer modes.Answer) { w.runAction(table, action, answer.Index) })
 }
 
-func (w *workspace) runFromPalette(b binding, key int) {
-	if !slices.Contains(w.scopes(), b.scope) {
-		switch b.scope {
-		case scopeBrowser, scopeCurate:
-			w.openBrowser()
-		case scopeSide:
-			w.panes.sideOpen, w.focus = true, inSide
-		case scopeComposer, scopeEditing:
-			w.returnToTyping()
-		}
+// runAction goes by name, since the table in force may be another pane's than the one that was listed.
+func (w *workspace) runAction(table *keys.Table, listed keys.Action, key int) {
+	inForce := slices.ContainsFunc(w.keysInForce(), func(t *keys.Table) bool { return t.Title == table.Title })
+	if !inForce && table.Reach != nil {
+		table.Reach()
 	}
-	if slices.Contains(w.scopes(), b.scope) && b.applies() {
-		b.run(key)
-	} else {
-		w.say("%s has nothing to act on now", b.label())
+	action, ok := w.keysInForce().Action(listed.Name)
+	if !ok || !action.Applies() {
+		w.Say("%s has nothing to act on now", listed.Label())
+		return
 	}
-}
-
-// KeyReference is the key table as markdown.
-func KeyReference() string {
-	var page strings.Builder
-	var heading scope
-	for _, b := range (&workspace{}).keyTable() {
-		if b.scope != heading {
-			heading = b.scope
-			fmt.Fprintf(&page, "\n## %s\n\n| Keys | Action |\n|---|---|\n", heading)
-		}
-		fmt.Fprintf(&page, "| `%s` | %s |\n", strings.NewReplacer(", ", "`, `", "…", "`…`").Replace(b.label()), b.help)
-	}
-	return page.String()
+	action.Run(key)
 }

@@ -3,54 +3,57 @@ package ui
 import (
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"workbench/app"
 	"workbench/app/config"
 	"workbench/themes"
+	"workbench/ui/pane"
 	"workbench/ui/render"
 )
 
-// theming is what the theme in use was chosen from.
-type theming struct {
-	darkBackground bool
-	themeName      string
-	pictureEra     int
+// styler keeps a screen's renderer in step with the theme and the terminal.
+type styler struct {
+	terminal Terminal
+	// ready is called when the renderer has more to show.
+	ready func()
+	// What the renderer in use was made for.
+	themeName         string
+	pictureGeneration int
 }
 
-// guessDarkBackground serves until the terminal answers, and for terminals that never do.
-func guessDarkBackground() bool {
-	colors := os.Getenv("COLORFGBG")
-	return !strings.HasSuffix(colors, ";15") && !strings.HasSuffix(colors, ";7")
-}
-
-// restyle starts a new renderer when the theme has changed, or what the old one cached is of no use.
-func (w *workspace) restyle(newLog bool) {
-	name := w.session.Settings().Theme
+// update starts a new renderer when the theme has changed, or what the old one cached is of no use.
+func (st *styler) update(s *pane.Screen, newLog bool) {
+	name := s.Session.Settings().Theme
 	if strings.EqualFold(name, themes.Auto) || name == "" {
-		name = themes.For(w.darkBackground)
+		name = themes.For(st.terminal.DarkBackground())
 	}
-	if era := w.terminal.PictureEra(); name != w.themeName {
-		w.themeName, w.pictureEra, w.renderer = name, era, render.New(w.loadTheme(name))
-	} else if newLog || era != w.pictureEra {
-		w.pictureEra, w.renderer = era, render.New(w.renderer.Theme)
-	} else {
+	generation := st.terminal.PictureGeneration()
+	switch {
+	case name != st.themeName:
+		s.Canvas.NoColor = st.terminal.Colors() == 0
+		s.Renderer = render.New(loadTheme(s.Session, name, st.terminal.Colors()))
+	case newLog || generation != st.pictureGeneration:
+		s.Renderer = render.New(s.Renderer.Theme)
+	default:
 		return
 	}
-	w.renderer.Ready, w.renderer.Graphics = w.session.Notify, w.terminal.Picture
+	st.themeName = name
+	st.pictureGeneration = generation
+	s.Renderer.Ready = st.ready
+	s.Renderer.Graphics = st.terminal.Picture
 }
 
-func (w *workspace) loadTheme(name string) *themes.Theme {
+func loadTheme(session *app.Session, name string, colors int) *themes.Theme {
 	theme, err := themes.Load(name, config.ThemesDir())
 	if err != nil {
-		w.session.Warn(err)
+		session.Warn(err)
 	}
-	if w.canvas.NoColor {
+	if colors == 0 {
 		return themes.Monochrome()
 	}
 	// The nearest of 16 colours to a soft palette is mostly grey.
-	if err != nil || w.terminal.Colors() < 256 {
+	if err != nil || colors < 256 {
 		theme, _ = themes.Load(themes.Terminal, "") // built in
 	}
 	return theme

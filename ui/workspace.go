@@ -3,104 +3,76 @@ package ui
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
-	"time"
 
-	"github.com/gdamore/tcell/v2"
 	"github.com/rivo/tview"
 
 	"workbench/app"
 	"workbench/modes"
 	"workbench/transcript"
-	"workbench/ui/canvas"
 	"workbench/ui/composer"
-	"workbench/ui/editor"
-	"workbench/ui/render"
-	"workbench/ui/tty"
+	"workbench/ui/console"
+	"workbench/ui/dialog"
+	"workbench/ui/keys"
+	"workbench/ui/pane"
 	"workbench/ui/view"
 )
 
-// flashTime is how long a passing message stays, unless a key comes first.
-const flashTime = 5 * time.Second
-
-// focus is the part of the screen that has the keyboard, when no dialog or command has.
-type focus int
-
-const (
-	inComposer focus = iota
-	inBrowser
-	inSplit
-	inSide
-)
-
-// workspace is the whole screen, as one tview primitive.
+// workspace is the whole screen, as one tview primitive. It joins the parts, and is their Host.
 type workspace struct {
 	*tview.Box
-	application *tview.Application
-	terminal    *tty.Terminal
-	session     *app.Session
-	client      *app.Client
-	bindings    []binding
+	*pane.Screen
+	terminal Terminal
+	stop     context.CancelFunc
 
-	ctx           context.Context // ends when the user quits
-	quit          context.CancelFunc
-	workers       sync.WaitGroup
-	mailboxMu     sync.Mutex
-	mailbox       []func()
-	posted, keyed chan struct{}
-	frameCost     atomic.Int64
+	layout   *layout
+	composer *composer.Composer
+	dialogs  *dialog.Stack
+	console  *console.Router
+	status   statusBar
+	desktop  *desktop
+	styler   styler
+	mouse    mouse
+	pacer    *pacer
 
-	// The session, as of this key or frame.
-	log        *transcript.Log
-	snapshot   *transcript.Snapshot
-	activities []app.Activity
-
-	canvas   canvas.Canvas
-	renderer *render.Renderer
-	view     *view.View
-	redraw   *time.Timer
-	redrawAt time.Time
-	// dragging is the target of the mouse button that is down.
-	dragging  canvas.Target
-	lastMouse *tcell.EventMouse
-
-	mode       modes.Name
-	focus      focus
-	flash      render.Span
-	flashEnd   time.Time
-	warnedQuit bool
-	// abandoned are the inputs that were still waiting when the user quit.
-	abandoned  []*app.Job
-	scratchDir string
-
-	theming
-	typing
-	asking
-	consoleState
-	browser browser
-	panes   panes
+	anywhereKeys, editingKeys *keys.Table
+	warnedQuit                bool
+	exit                      Exit
 }
 
-func newWorkspace(ctx context.Context, quit context.CancelFunc) *workspace {
-	w := &workspace{Box: tview.NewBox(), ctx: ctx, quit: quit, posted: make(chan struct{}, 1), keyed: make(chan struct{}, 1)}
-	w.bindings, w.darkBackground = w.keyTable(), guessDarkBackground()
-	w.history = map[modes.Name]*composer.History{modes.Code: {}, modes.Prompt: {}, modes.Shell: {}}
+// newWorkspace uses neither the session nor the terminal yet.
+func newWorkspace(ctx context.Context, stop context.CancelFunc, session *app.Session, terminal Terminal) *workspace {
+	s := &pane.Screen{Mailbox: pane.NewMailbox(), Context: ctx, Session: session}
+	w := &workspace{Box: tview.NewBox(), Screen: s, terminal: terminal, stop: stop, pacer: newPacer()}
+	w.composer = composer.New(s, w)
+	w.dialogs = dialog.NewStack(s, w)
+	w.console = console.NewRouter(s, w)
+	w.desktop = &desktop{screen: s, terminal: terminal}
+	w.styler = styler{terminal: terminal, ready: w.pacer.invalidate}
+	side, contextUse := newSidePane(s)
+	w.layout = newLayout(s, side, w.dialogs, w.console)
+	w.status = statusBar{screen: s, console: w.console, contextUse: contextUse, switchMode: w.SwitchMode}
+	w.anywhereKeys, w.editingKeys = w.anywhereTable(), w.editingTable()
+
+	s.Layout = w.layout
+	s.Dialogs = w.dialogs
+	s.Composer = w.composer
+	s.Desktop = w.desktop
+	s.Keys = w.allKeys()
 	return w
 }
 
-// prepare settles what the first frame shows.
-func (w *workspace) prepare(opts Options) {
-	w.canvas.NoColor = w.terminal.Colors() == 0
-	w.mode = opts.Mode
-	if w.mode == "" {
-		w.mode = modes.Name(w.session.Settings().Mode)
+// chooseMode settles the mode of the first frame.
+func (w *workspace) chooseMode(mode modes.Name) {
+	w.Mode = mode
+	if w.Mode == "" {
+		w.Mode = modes.Name(w.Session.Settings().Mode)
 	}
-	if w.mode == modes.Code {
-		if err := w.session.KernelMissing(); err != nil {
-			w.session.Tell("%v\nOpening in shell mode.", err)
-			w.mode = modes.Shell
+	if w.Mode == modes.Code {
+		if err := w.Session.KernelMissing(); err != nil {
+			w.Session.Tell("%v\nOpening in shell mode.", err)
+			w.Mode = modes.Shell
 		}
 	}
 }
@@ -109,77 +81,93 @@ func (w *workspace) prepare(opts Options) {
 func (w *workspace) begin(opts Options) {
 	if opts.Pick {
 		// A kernel started now would stand in the way of the one that the chosen session left running.
-		inBackground(w, func() error { return w.session.PickSession(w.ctx) }, func(err error) {
-			w.session.Warm(w.mode)
+		pane.InBackground(w.Screen, func() error { return w.Session.PickSession(w.Context) }, func(err error) {
+			w.Session.Warm(w.Mode)
 			if err != nil {
-				w.session.Warn(err)
+				w.Session.Warn(err)
 			}
 		})
 	} else {
-		w.session.Warm(w.mode)
+		w.Session.Warm(w.Mode)
 	}
 	for _, in := range opts.Submit {
-		w.client.Submit(in)
+		w.Client.Submit(in)
 	}
-	inBackground(w, w.session.PastInputs, w.extendHistory)
+	w.composer.LoadHistory()
 }
 
 // refresh catches up with the session.
 func (w *workspace) refresh() {
-	log := w.session.Log()
-	w.restyle(log != w.log)
-	if log != w.log {
-		w.log, w.view = log, view.New(w.renderer)
-		w.browser, w.redoing, w.panes.split = browser{outlineWidth: w.browser.outlineWidth}, nil, nil
-		w.focus = inComposer
+	log := w.Session.Log()
+	isNew := log != w.Log
+	w.styler.update(w.Screen, isNew)
+	if isNew {
+		w.Log = log
+		w.View = view.New(w.Renderer)
+		w.layout.forgetTranscript()
+		w.composer.CancelRedo()
 	}
-	w.snapshot, w.activities = log.Snapshot(), w.session.Activities()
-	w.view.Renderer = w.renderer
-	w.view.Show(w.snapshot, w.panes.main)
+	w.Snapshot = log.Snapshot()
+	w.Activities = w.Session.Activities()
+	w.View.Renderer = w.Renderer
+	w.View.Show(w.Snapshot, w.layout.transcriptArea)
 }
 
-// redrawIn asks, from Draw, for another frame within some time.
-func (w *workspace) redrawIn(wait time.Duration) {
-	if at := time.Now().Add(wait); w.redrawAt.IsZero() || at.Before(w.redrawAt) {
-		w.redrawAt = at
+func (w *workspace) runPosted() {
+	// Each runs on a session that is at least as new as the work that posted it.
+	posted := w.TakePosted()
+	w.refresh()
+	for _, fn := range posted {
+		fn()
 	}
+	w.console.CatchUp()
 }
 
-// say shows a passing message above the composer.
-func (w *workspace) say(format string, args ...any) {
-	w.flash, w.flashEnd = render.Styled(fmt.Sprintf(format, args...), w.renderer.Theme.Warning), time.Now().Add(flashTime)
+// SwitchMode brings a mode to the front, with its question or its command if it has one.
+func (w *workspace) SwitchMode(mode modes.Name) {
+	w.Mode, w.LastQueue = mode, mode
+	w.composer.ClosePopup()
+	w.console.ModeChosen(mode)
+	w.layout.Focus(nil)
+	w.dialogs.FocusMode(mode)
+	w.Session.Warm(mode)
 }
 
-func (w *workspace) switchMode(mode modes.Name) {
-	w.mode, w.lastQueue, w.popup, w.attached = mode, mode, nil, nil
-	if mode == modes.Shell {
-		w.detached = nil
-	}
-	w.returnToTyping()
-	w.session.Warm(mode)
-	for _, d := range w.dialogs {
-		d.focused = d.Mode == "" || d.Mode == mode
-	}
+// FocusComposer is SwitchMode for text that the user is to edit, so nothing else takes the keyboard.
+func (w *workspace) FocusComposer(mode modes.Name) {
+	w.SwitchMode(mode)
+	w.console.Leave()
+	w.dialogs.Blur()
 }
 
-// returnToTyping gives the composer the keyboard. An open browser stays open, and gets it back on enter.
-func (w *workspace) returnToTyping() { w.focus = inComposer }
+// Submitted hands the keyboard on to an open browser or a waiting question.
+func (w *workspace) Submitted(job *app.Job) {
+	if job != nil && job.Command == nil {
+		w.warnedQuit = false
+	}
+	w.layout.returnToBrowser()
+	w.dialogs.FocusIfIdle()
+}
+
+func (w *workspace) Typing() bool         { return w.layout.focused == nil && !w.dialogs.Focused() }
+func (w *workspace) CommandInFront() bool { return w.console.Front() != nil }
+func (w *workspace) Draft() string        { return w.composer.Field.Text() }
+func (w *workspace) Offer(in app.Input)   { w.composer.Offer(in) }
+func (w *workspace) Idle() bool           { return w.composer.Idle() && w.Typing() && !w.CommandInFront() }
 
 // intend is called by the session, on any goroutine.
 func (w *workspace) intend(intent app.Intent) {
-	w.post(func() {
+	w.Post(func() {
 		switch intent := intent.(type) {
 		case app.Compose:
-			w.offer(intent.Input)
+			w.composer.Offer(intent.Input)
 		case app.SwitchMode:
-			w.switchMode(intent.Mode)
+			w.SwitchMode(intent.Mode)
 		case app.EditFile:
-			w.lendTerminal(func() {
-				err := editor.File(intent.Path)
-				w.workers.Go(func() { intent.Done(err) })
-			})
+			err := w.terminal.Edit(intent.Path)
+			go intent.Done(err)
 		case app.ClearView:
-			w.view.Clear(w.log.Snapshot())
+			w.View.Clear(w.Log.Snapshot())
 		case app.Quit:
 			w.requestQuit()
 		}
@@ -188,37 +176,38 @@ func (w *workspace) intend(intent app.Intent) {
 
 // requestQuit quits, unless that would end or lose something and the user has not been told.
 func (w *workspace) requestQuit() {
-	warning := w.session.QuitWarning()
-	if err := w.session.Unsaved(); err != nil {
-		warning = err.Error()
-	} else if warning == "" && (w.session.Busy(modes.Code) || w.session.Busy(modes.Prompt)) {
-		warning = "Work is still running"
-	}
-	if waiting := len(w.waiting()); waiting > 0 && warning != "" {
-		warning = fmt.Sprintf("%s, and %s will not run", strings.TrimSuffix(warning, "."), transcript.Count(waiting, "waiting input"))
+	notRun := slices.Concat(w.Session.Held(), waiting(w.Activities))
+	warning := strings.TrimSuffix(w.quitWarning(), ".")
+	if warning != "" && len(notRun) > 0 {
+		warning = fmt.Sprintf("%s, and %s will not run", warning, transcript.Count(len(notRun), "waiting input"))
 	}
 	if warning == "" || w.warnedQuit {
-		w.abandoned = w.waiting()
-		w.quit()
+		w.exit = Exit{Quit: true, NotRun: asTyped(notRun)}
+		w.stop()
 		return
 	}
 	w.warnedQuit = true
-	w.say("%s · ctrl-D again quits", strings.TrimSuffix(warning, "."))
+	w.Say("%s · %s again quits", warning, w.Keys.Key("quit"))
+}
+
+func (w *workspace) quitWarning() string {
+	if err := w.Session.Unsaved(); err != nil {
+		return err.Error()
+	}
+	warning := w.Session.QuitWarning()
+	if warning == "" && (w.Session.Busy(modes.Code) || w.Session.Busy(modes.Prompt)) {
+		return "Work is still running"
+	}
+	return warning
 }
 
 // waiting lists the submissions that have not begun.
-func (w *workspace) waiting() []*app.Job {
+func waiting(activities []app.Activity) []*app.Job {
 	var jobs []*app.Job
-	for _, a := range w.activities {
+	for _, a := range activities {
 		if a.Since.IsZero() {
 			jobs = append(jobs, a.Job)
 		}
 	}
 	return jobs
-}
-
-func (w *workspace) copyText(text string) {
-	inBackground(w, func() string { return w.terminal.Copy(w.ctx, text) }, func(where string) {
-		w.say("Copied %s %s", transcript.Count(len([]rune(text)), "character"), where)
-	})
 }

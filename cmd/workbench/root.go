@@ -109,9 +109,10 @@ func openScreen(f *flags, screen screenFlags) error {
 	if !onTerminal() {
 		return misuse("the full screen needs a terminal: in a script, use `workbench run` or `workbench ask`")
 	}
-	opts := ui.Options{Session: session}
+	var opts ui.Options
 	if session.Resume == picker {
-		opts.Pick, opts.Session.Resume = true, ""
+		opts.Pick = true
+		session.Resume = ""
 	}
 	if screen.prompt {
 		opts.Mode = modes.Prompt
@@ -123,5 +124,5 @@ func openScreen(f *flags, screen screenFlags) error {
 		}
 		opts.Submit = []app.Input{{Text: load + screen.notebook}}
 	}
-	return ui.Run(opts)
+	return runScreen(session, opts)
 }

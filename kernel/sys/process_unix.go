@@ -17,8 +17,11 @@ var (
 	Quit       os.Signal = syscall.SIGQUIT
 	Suspend    os.Signal = syscall.SIGTSTP
 	Freeze     os.Signal = syscall.SIGSTOP
+	Continue   os.Signal = syscall.SIGCONT
 	BrokenPipe os.Signal = syscall.SIGPIPE
 	Resized    os.Signal = syscall.SIGWINCH
+	// BackgroundWrite stops a job in the background that changes the terminal.
+	BackgroundWrite os.Signal = syscall.SIGTTOU
 )
 
 // StatusOf is the exit status that shells give a program which a signal ended.

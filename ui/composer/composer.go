@@ -1,173 +1,235 @@
-// Package composer is the text being typed: its editing, its undo, and its history.
+// Package composer is where inputs are typed: their history, completions, suggestions and submission.
 package composer
 
 import (
+	"context"
+	"fmt"
+	"runtime"
 	"slices"
 	"strings"
+	"time"
 
+	"workbench/app"
+	"workbench/modes"
 	"workbench/transcript"
+	"workbench/ui/field"
+	"workbench/ui/keys"
+	"workbench/ui/pane"
 )
 
 const (
-	// A paste with more lines or bytes than this shows as one chip until it is opened.
-	foldLines = 12
-	foldBytes = 2000
-	// Undo keeps at most this many steps and bytes, but always the last step.
-	undoSteps = 200
-	undoBytes = 64 << 20
+	// readyTimeout bounds how long enter waits to learn whether the input is whole.
+	readyTimeout = 300 * time.Millisecond
+	// The user has stopped typing after typingPause without a key.
+	typingPause = time.Second
 )
 
-// Composer is an editable text. The zero value is empty and ready.
+// Host is the rest of the screen.
+type Host interface {
+	// FocusComposer brings a mode to the front, and takes the keyboard from panes, questions and commands.
+	FocusComposer(modes.Name)
+	// CommandInFront reports whether a running program has the keyboard.
+	CommandInFront() bool
+	// Submitted is called once the composer has been emptied. The job is nil if it held only blanks.
+	Submitted(*app.Job)
+}
+
+// Composer is the input being typed on one screen.
 type Composer struct {
-	state
-	undone, redone []state
-	// typingAt is where the last character went in, so that a word undoes as one.
-	typingAt int
-	killed   state
-	shown    shown
+	Field field.Field
+
+	screen             *pane.Screen
+	host               Host
+	ownKeys, popupKeys *keys.Table
+	history            map[modes.Name]*field.History
+	popup              *popup
+	// redoing is the input that the next submission of its kind replaces.
+	redoing   *transcript.Block
+	lastTyped time.Time
+
+	// suggestion is the text with the model's continuation.
+	suggestion  field.Entry
+	stopRequest context.CancelFunc
+	// lastFence is the code block of the last reply that was last pasted, from 1.
+	lastFence int
 }
 
-type state struct {
-	text   string
-	cursor int
-	pastes []paste // in order; replaced and never written to, since undo shares them
-}
-
-// paste is a stretch that the user did not type.
-type paste struct {
-	transcript.Span
-	folded bool
-}
-
-// Text is the whole text.
-func (c *Composer) Text() string { return c.text }
-
-// Cursor is the caret's offset in bytes.
-func (c *Composer) Cursor() int { return c.cursor }
-
-// AtEnd reports whether the caret is after the last character.
-func (c *Composer) AtEnd() bool { return c.cursor == len(c.text) }
-
-// Pasted lists the stretches that were not typed.
-func (c *Composer) Pasted() []transcript.Span {
-	var spans []transcript.Span
-	for _, p := range c.pastes {
-		spans = append(spans, p.Span)
+// New returns an empty composer.
+func New(s *pane.Screen, host Host) *Composer {
+	c := &Composer{screen: s, host: host, history: map[modes.Name]*field.History{}}
+	for _, mode := range modes.All {
+		c.history[mode] = &field.History{}
 	}
-	return spans
+	c.ownKeys, c.popupKeys = c.ownTable(), c.popupTable()
+	return c
 }
 
-// Set replaces the whole text, as a step that can be undone.
-func (c *Composer) Set(text string, pasted []transcript.Span) {
-	c.remember()
-	c.state = state{text: text, cursor: len(text)}
-	for _, span := range pasted {
-		// They may come from a file, or be older than an edit of the text.
-		span.End = min(span.End, len(text))
-		if span.Start < span.End && span.Start >= c.pastesEnd() {
-			c.pastes = append(c.pastes, paste{span, isLong(text[span.Start:span.End])})
+// Input is what enter would submit.
+func (c *Composer) Input() app.Input {
+	return app.Input{Mode: c.screen.Mode, Text: c.Field.Text(), Pasted: c.Field.Pasted()}
+}
+
+// Empty reports whether there is no text.
+func (c *Composer) Empty() bool { return c.Field.Text() == "" }
+
+// Edited notes that the user has changed the text.
+func (c *Composer) Edited() { c.lastTyped = time.Now() }
+
+// Idle reports whether there is no text, and the user has stopped typing.
+func (c *Composer) Idle() bool { return c.Empty() && time.Since(c.lastTyped) > typingPause }
+
+// Clear drops the text, and any redo.
+func (c *Composer) Clear() {
+	c.Field.Set("", nil)
+	c.redoing = nil
+}
+
+func (c *Composer) enter() {
+	ctx, cancel := context.WithTimeout(c.screen.Context, readyTimeout)
+	defer cancel()
+	whole, indent := c.screen.Session.Ready(ctx, c.Input())
+	switch {
+	case whole || strings.TrimSpace(c.Field.Text()) == "":
+		c.submit()
+	case c.Field.AtEnd() && !c.Field.EndsBlock():
+		c.Field.Replace(c.Field.Cursor(), c.Field.Cursor(), "\n"+indent)
+	default:
+		c.newline()
+	}
+}
+
+func (c *Composer) newline() {
+	in, _ := c.screen.Session.Resolve(c.Input())
+	c.Field.Newline(in.Mode == modes.Code)
+}
+
+func (c *Composer) submit() {
+	typed := c.Input()
+	c.screen.View.Follow()
+	// The blank line that ends a block of code is no part of it.
+	end := len(strings.TrimRight(typed.Text, " \t\n"))
+	if blanks := strings.IndexByte(typed.Text[end:], '\n'); blanks >= 0 {
+		typed.Text = typed.Text[:end+blanks]
+	}
+	if len(typed.Text) > app.MaxInput {
+		c.screen.Say("This input is over the limit of %d MB: put it in a file", app.MaxInput>>20)
+		return
+	}
+	var job *app.Job
+	if strings.TrimSpace(typed.Text) != "" {
+		if c.redoing != nil {
+			typed.Replaces = c.redoing.ID
+		}
+		job = c.Start(typed)
+		defer runtime.Gosched() // the job starts now, and not behind this key's frame
+		c.remember(job)
+		c.screen.LastQueue = job.Queue
+	}
+	c.Clear()
+	c.ClosePopup()
+	c.CancelSuggestion()
+	c.lastTyped = time.Time{}
+	c.host.Submitted(job)
+}
+
+// Start submits an input, and leaves the text alone. What a slash command prints is then shown from its top.
+func (c *Composer) Start(typed app.Input) *app.Job {
+	s := c.screen
+	job := s.Client.Submit(typed)
+	if job.Command != nil {
+		pane.InBackground(s, job.Wait, func(result app.Result) {
+			if len(s.Activities) == 0 {
+				s.View.ReadFromStart(result.Block)
+			}
+		})
+	}
+	return job
+}
+
+// asTyped writes an input so that submitting it in its mode sends it where it was bound.
+func (c *Composer) asTyped(in app.Input) field.Entry {
+	prefix := ""
+	if in.Literal {
+		typed := in
+		typed.Literal = false
+		if resolved, command := c.screen.Session.Resolve(typed); command != nil || resolved.Mode != in.Mode || resolved.Text != in.Text {
+			prefix = map[modes.Name]string{modes.Code: ";", modes.Shell: "!", modes.Prompt: " "}[in.Mode]
 		}
 	}
-}
-
-func (c *Composer) pastesEnd() int {
-	if len(c.pastes) == 0 {
-		return 0
+	if in.Private {
+		prefix = "/private " + prefix
 	}
-	return c.pastes[len(c.pastes)-1].End
-}
-
-// Rewrite takes the text back from an outside editor. What it kept of a paste is still a paste,
-// and where that cannot be told, it counts as one.
-func (c *Composer) Rewrite(text string) {
-	head, tail := 0, 0
-	for head < min(len(text), len(c.text)) && text[head] == c.text[head] {
-		head++
+	pasted := slices.Clone(in.Pasted)
+	for i := range pasted {
+		pasted[i].Start += len(prefix)
+		pasted[i].End += len(prefix)
 	}
-	for tail < min(len(text), len(c.text))-head && text[len(text)-1-tail] == c.text[len(c.text)-1-tail] {
-		tail++
+	return field.Entry{Text: prefix + in.Text, Pasted: pasted}
+}
+
+// Compose puts an input before the user, in its mode and with the keyboard. What was there goes to history.
+func (c *Composer) Compose(in app.Input) {
+	if draft := c.Input(); strings.TrimSpace(draft.Text) != "" {
+		c.history[draft.Mode].Add(field.Entry{Text: draft.Text, Pasted: draft.Pasted})
 	}
-	touchesPaste := slices.ContainsFunc(c.pastes, func(p paste) bool { return p.Start < len(c.text)-tail && p.End > head })
-	c.remember()
-	c.splice(head, len(c.text)-tail, text[head:len(text)-tail], touchesPaste)
-	c.Unfold()
-	c.cursor = len(c.text)
+	entry := c.asTyped(in)
+	c.Field.Set(entry.Text, entry.Pasted)
+	c.host.FocusComposer(in.Mode)
 }
 
-// Type inserts what the user typed.
-func (c *Composer) Type(text string) {
-	if c.cursor != c.typingAt || c.cursor == 0 || strings.TrimSpace(text) == "" {
-		c.remember()
+// Offer is Compose for text that the user did not just ask for, so it never disturbs their typing.
+func (c *Composer) Offer(in app.Input) {
+	s := c.screen
+	if in.Mode == "" {
+		in.Mode = s.Mode
 	}
-	c.splice(c.cursor, c.cursor, text, false)
-	c.typingAt = c.cursor
-}
-
-// Paste inserts text from elsewhere, with any kind of line end made a newline.
-func (c *Composer) Paste(text string) {
-	c.remember()
-	c.splice(c.cursor, c.cursor, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), true)
-}
-
-// Replace swaps a range for text, and puts the caret after it.
-func (c *Composer) Replace(start, end int, text string) {
-	if start < end || text != "" {
-		c.remember()
-		c.splice(start, end, text, false)
+	switch typedAhead := in.Mode == modes.Shell && !in.Literal; {
+	case typedAhead && s.Mode == modes.Shell: // keys that a command left unread came before the composer's
+		cursor := c.Field.Cursor()
+		c.Field.Replace(0, 0, in.Text)
+		c.Field.Move(func(*field.Field) int { return len(in.Text) + cursor })
+	case !typedAhead && c.Empty() && !c.host.CommandInFront():
+		c.Compose(in)
+	default:
+		c.history[in.Mode].Add(c.asTyped(in))
+		s.Say("Kept in %s history: %s, then %s", in.Mode, s.ModeKey(in.Mode), s.Keys.Key("history-older"))
 	}
 }
 
-// Unfold opens every folded paste for editing, and reports whether there was one.
-func (c *Composer) Unfold() bool {
-	found := false
-	c.pastes = slices.Clone(c.pastes)
-	for i := range c.pastes {
-		found, c.pastes[i].folded = found || c.pastes[i].folded, false
-	}
-	return found
-}
-
-func isLong(text string) bool { return len(text) > foldBytes || strings.Count(text, "\n") > foldLines }
-
-func (c *Composer) splice(start, end int, text string, pasted bool) {
-	var before, after []paste
-	shift := len(text) - (end - start)
-	for _, p := range c.pastes {
-		whole := p.folded && (p.End <= start || p.Start >= end)
-		if p.Start < start {
-			before = append(before, paste{transcript.Span{Start: p.Start, End: min(p.End, start)}, whole})
-		}
-		if p.End > end {
-			after = append(after, paste{transcript.Span{Start: max(p.Start, end) + shift, End: p.End + shift}, whole})
-		}
-	}
-	if pasted && text != "" {
-		before = append(before, paste{transcript.Span{Start: start, End: start + len(text)}, isLong(text)})
-	}
-	c.state = state{c.text[:start] + text + c.text[end:], start + len(text), append(before, after...)}
-}
-
-func (c *Composer) remember() {
-	c.undone, c.redone, c.typingAt = append(c.undone, c.state), nil, -1
-	size := 0
-	for i := len(c.undone) - 2; i >= 0; i-- {
-		size += len(c.undone[i].text)
-		if size > undoBytes || len(c.undone)-i > undoSteps {
-			c.undone = slices.Delete(c.undone, 0, i+1)
-			break
-		}
+func (c *Composer) withdraw() {
+	if in, ok := c.screen.Session.Withdraw(); ok {
+		c.Compose(in)
 	}
 }
 
-// Undo takes back the last step.
-func (c *Composer) Undo() { c.travel(&c.undone, &c.redone) }
+func (c *Composer) redoLast() {
+	c.Redo(c.screen.Snapshot.Last(func(b *transcript.Block) bool { return b.Kind.IsInput() && b.Kind != transcript.Note }))
+}
 
-// Redo repeats the last step undone.
-func (c *Composer) Redo() { c.travel(&c.redone, &c.undone) }
-
-func (c *Composer) travel(from, to *[]state) {
-	if last := len(*from) - 1; last >= 0 {
-		*to = append(*to, c.state)
-		c.state, *from, c.typingAt = (*from)[last], (*from)[:last], -1
+// Redo recalls an input, so that submitting it replaces that exchange and all after it.
+func (c *Composer) Redo(input *transcript.Block) {
+	if input == nil || !slices.Contains(modes.All, modes.Name(input.Kind)) {
+		c.screen.Say("There is no input to redo")
+		return
 	}
+	c.Compose(app.Input{Mode: modes.Name(input.Kind), Text: input.Text, Pasted: input.Meta.Pasted, Literal: true, Private: input.Withheld})
+	c.redoing = input
+}
+
+// CancelRedo makes the next submission an ordinary one, and reports whether it was not.
+func (c *Composer) CancelRedo() bool {
+	was := c.redoing != nil
+	c.redoing = nil
+	return was
+}
+
+// RedoWarning says what enter will replace, or is empty.
+func (c *Composer) RedoWarning() string {
+	if c.redoing == nil {
+		return ""
+	}
+	if in, command := c.screen.Session.Resolve(c.Input()); command != nil || in.Mode != modes.Name(c.redoing.Kind) {
+		return fmt.Sprintf("Not the kind of #%d, so enter adds it at the end", c.redoing.Exchange)
+	}
+	return fmt.Sprintf("Redo: enter replaces #%d and all after it · esc disarms", c.redoing.Exchange)
 }

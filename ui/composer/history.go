@@ -1,69 +1,65 @@
 package composer
 
 import (
-	"slices"
 	"strings"
 
+	"workbench/app"
+	"workbench/modes"
 	"workbench/transcript"
+	"workbench/ui/field"
+	"workbench/ui/pane"
 )
 
-// Entry is an earlier input.
-type Entry struct {
-	Text   string
-	Pasted []transcript.Span
+// maxLabelBytes is how much of an input the picker shows and searches.
+const maxLabelBytes = 1000
+
+// HoldsCredential reports whether a submission may have a key in it, and so must not be kept or shown again.
+func HoldsCredential(job *app.Job) bool { return job.Command != nil && job.Command.Name == "key" }
+
+// remember adds an input to the history of the mode that it was typed in, and of the one it went to.
+func (c *Composer) remember(job *app.Job) {
+	if HoldsCredential(job) {
+		return
+	}
+	c.history[job.Typed.Mode].Add(field.Entry{Text: job.Typed.Text, Pasted: job.Typed.Pasted})
+	if job.Command == nil && job.Input.Mode != job.Typed.Mode && !job.Input.Private {
+		c.history[job.Input.Mode].Add(field.Entry{Text: job.Input.Text, Pasted: job.Input.Pasted})
+	}
 }
 
-// History is the earlier inputs of one mode. The zero value is empty and ready.
-type History struct {
-	entries []Entry // newest first, each text once
-	// While the user steps through it: the place reached, from 1, and what was typed before.
-	at    int
-	draft Entry
-}
-
-// Add records the newest input.
-func (h *History) Add(e Entry) {
-	h.entries = slices.Insert(slices.DeleteFunc(h.entries, func(old Entry) bool { return old.Text == e.Text }), 0, e)
-	h.at = 0
-}
-
-// Extend adds inputs older than all the rest, newest first.
-func (h *History) Extend(older []Entry) {
-	seen := map[string]bool{}
-	h.entries = slices.DeleteFunc(append(h.entries, older...), func(e Entry) bool {
-		repeated := seen[e.Text]
-		seen[e.Text] = true
-		return repeated
+// LoadHistory adds, in the background, the inputs of this directory's sessions.
+func (c *Composer) LoadHistory() {
+	pane.InBackground(c.screen, c.screen.Session.PastInputs, func(inputs []*transcript.Block) {
+		older := map[modes.Name][]field.Entry{}
+		for _, b := range inputs {
+			mode := modes.Name(b.Kind)
+			older[mode] = append(older[mode], field.Entry{Text: b.Text, Pasted: b.Meta.Pasted})
+		}
+		for mode, history := range c.history {
+			history.Extend(older[mode])
+		}
 	})
 }
 
-// Entries lists the inputs, newest first.
-func (h *History) Entries() []Entry { return slices.Clone(h.entries) }
-
-// Step puts the next older (by 1) or newer (by -1) input that starts with what was typed in the composer.
-func (h *History) Step(c *Composer, by int) {
-	if h.at == 0 || h.entries[h.at-1].Text != c.text {
-		h.at, h.draft = 0, Entry{c.text, c.Pasted()}
-	}
-	for at := h.at + by; at >= 0 && at <= len(h.entries); at += by {
-		e := h.draft
-		if at > 0 {
-			e = h.entries[at-1]
-		}
-		if at == 0 || strings.HasPrefix(e.Text, h.draft.Text) && e.Text != h.draft.Text {
-			h.at = at
-			c.Set(e.Text, e.Pasted)
-			return
-		}
+func (c *Composer) stepHistory(by int) {
+	if !c.Field.MoveRows(by) {
+		c.history[c.screen.Mode].Step(&c.Field, -by)
 	}
 }
 
-// Suggest finds the newest input that goes on from text.
-func (h *History) Suggest(text string) (Entry, bool) {
-	for _, e := range h.entries {
-		if len(e.Text) > len(text) && text != "" && strings.HasPrefix(e.Text, text) {
-			return e, true
-		}
+func (c *Composer) searchHistory() {
+	s := c.screen
+	entries := c.history[s.Mode].Entries()
+	if len(entries) == 0 {
+		s.Say("No %s history yet", s.Mode)
+		return
 	}
-	return Entry{}, false
+	question := modes.Question{Title: "History of " + string(s.Mode), Initial: transcript.Headline(c.Field.Text())}
+	for _, e := range entries {
+		words := strings.Fields(e.Text[:min(len(e.Text), maxLabelBytes)])
+		question.Items = append(question.Items, modes.Item{Label: strings.Join(words, " ")})
+	}
+	s.Dialogs.Ask(question, func(answer modes.Answer) {
+		c.Field.Set(entries[answer.Index].Text, entries[answer.Index].Pasted)
+	})
 }

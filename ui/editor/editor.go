@@ -30,7 +30,10 @@ func File(path string) error {
 }
 
 // Text edits text in a private file with the given extension, and returns it as saved.
-func Text(text, extension string) (string, error) {
+func Text(text, extension string) (string, error) { return TextIn(File, text, extension) }
+
+// TextIn is Text with another way to edit the file.
+func TextIn(edit func(path string) error, text, extension string) (string, error) {
 	file, err := os.CreateTemp("", "workbench-*"+extension)
 	if err != nil {
 		return "", err
@@ -40,7 +43,7 @@ func Text(text, extension string) (string, error) {
 	if err = cmp.Or(err, file.Close()); err != nil {
 		return "", err
 	}
-	if err := File(file.Name()); err != nil {
+	if err := edit(file.Name()); err != nil {
 		return "", err
 	}
 	edited, err := os.ReadFile(file.Name())

@@ -28,15 +28,13 @@ func (m *Mailbox) Post(fn func()) {
 	modes.Poke(m.Posted)
 }
 
-// RunPosted calls what has been posted, in order.
-func (m *Mailbox) RunPosted() {
+// TakePosted returns what has been posted, in order, for the screen's goroutine to call.
+func (m *Mailbox) TakePosted() []func() {
 	m.mu.Lock()
+	defer m.mu.Unlock()
 	posted := m.waiting
 	m.waiting = nil
-	m.mu.Unlock()
-	for _, fn := range posted {
-		fn()
-	}
+	return posted
 }
 
 // InBackground does slow work off the screen's goroutine, and hands its result back there. The work

@@ -78,14 +78,14 @@ func colourFinding() app.Finding {
 }
 
 func imageFinding() app.Finding {
-	if tty.HasPlaceholders() {
+	if tty.HasPlaceholders(tty.ThisProcess{}) {
 		return healthy("images", "kitty graphics")
 	}
 	return limited("images", "drawn in half blocks", "for sharp ones use kitty or Ghostty, and in tmux `set -g allow-passthrough on`")
 }
 
 func clipboardFinding() app.Finding {
-	helper := tty.DesktopClipboard()
+	helper := tty.DesktopClipboard(tty.ThisProcess{})
 	if helper == nil {
 		return limited("clipboard", "through the terminal (OSC 52)", "if copying does nothing, let programs write to the clipboard in your terminal's settings")
 	}

@@ -2,13 +2,10 @@ package tty
 
 import (
 	"bytes"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/gdamore/tcell/v2"
-
-	"workbench/kernel/sys"
 )
 
 // escapeWait is how long an ESC may wait for the rest of a sequence that a slow link has split.
@@ -17,7 +14,7 @@ const escapeWait = 100 * time.Millisecond
 // input stands between the terminal and tcell, whose parser takes a paste key by key, loses what
 // follows some Alt keys, and cannot wait for a split sequence.
 type input struct {
-	tcell.Tty
+	Device
 	onBackground func(dark bool)
 
 	// Used by tcell's one reader.
@@ -33,17 +30,17 @@ type input struct {
 
 // Start is called again after each suspension.
 func (in *input) Start() error {
-	if err := in.Tty.Start(); err != nil {
+	if err := in.Device.Start(); err != nil {
 		return err
 	}
 	chunks, stopped := make(chan []byte), make(chan struct{})
 	in.chunks, in.stopped = chunks, stopped
 	// Until now the terminal was in line mode, where it stores enter as a newline, which is ctrl-J.
-	typedAhead := hasInput()
+	typedAhead := in.HasInput()
 	go func() { // Drain fails its read, and Stop waits for it
 		defer close(chunks)
 		for buffer := make([]byte, 32<<10); ; {
-			n, err := in.Tty.Read(buffer)
+			n, err := in.Device.Read(buffer)
 			if err != nil {
 				in.err = err
 				return
@@ -62,21 +59,18 @@ func (in *input) Start() error {
 	return nil
 }
 
-// hasInput reports whether keys are waiting in the terminal.
-func hasInput() bool { return sys.HasInput(os.Stdout, 0) }
-
 func (in *input) Stop() error {
 	close(in.stopped)
 	for range in.chunks {
 	}
-	return in.Tty.Stop()
+	return in.Device.Stop()
 }
 
 func (in *input) Read(p []byte) (int, error) {
 	for in.ready.Len() == 0 {
-		var patience <-chan time.Time
+		var timeout <-chan time.Time
 		if in.filter.undecided() {
-			patience = time.After(escapeWait)
+			timeout = time.After(escapeWait)
 		}
 		select {
 		case chunk, open := <-in.chunks:
@@ -84,7 +78,7 @@ func (in *input) Read(p []byte) (int, error) {
 				return 0, in.err
 			}
 			in.filter.feed(chunk, in)
-		case <-patience:
+		case <-timeout:
 			in.filter.giveUp(in)
 		}
 	}

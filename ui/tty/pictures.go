@@ -3,15 +3,12 @@ package tty
 import (
 	"context"
 	"image"
-	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/ansi/kitty"
 	"github.com/gdamore/tcell/v2"
 
-	"workbench/kernel/sys"
 	"workbench/ui/render"
 )
 
@@ -36,7 +33,8 @@ type pictures struct {
 func (t *Terminal) Picture(picture image.Image, columns, rows int) []render.Line {
 	p := &t.pictures
 	if !p.asked {
-		p.asked, p.supported = true, t.Colors() >= 256 && HasPlaceholders()
+		p.asked = true
+		p.supported = t.Colors() >= 256 && HasPlaceholders(t.front)
 	}
 	if !p.supported || max(columns, rows) > maxPlaceholderCells {
 		return nil
@@ -47,7 +45,7 @@ func (t *Terminal) Picture(picture image.Image, columns, rows int) []render.Line
 	var sequence strings.Builder
 	err := kitty.EncodeGraphics(&sequence, render.OnWhite(picture, width, max(size.Y*width/size.X, 1)), &kitty.Options{
 		Action: kitty.TransmitAndPut, Transmission: kitty.Direct, Format: kitty.PNG, Quiet: 2,
-		ID: id, Columns: columns, Rows: rows, VirtualPlacement: true, Chunk: true, ChunkFormatter: pastTmux,
+		ID: id, Columns: columns, Rows: rows, VirtualPlacement: true, Chunk: true, ChunkFormatter: t.throughTmux,
 	})
 	if err != nil {
 		return nil
@@ -65,34 +63,33 @@ func (t *Terminal) Picture(picture image.Image, columns, rows int) []render.Line
 	return lines
 }
 
-// PictureEra rises each time the picture numbers start over, after which older placeholders must be made again.
-func (t *Terminal) PictureEra() int { return t.pictures.sent / pictureIDs }
+// PictureGeneration rises each time the picture numbers start over, after which older placeholders must be made again.
+func (t *Terminal) PictureGeneration() int { return t.pictures.sent / pictureIDs }
 
-// forget is the sequence that frees the terminal's copies.
-func (p *pictures) forget() string {
+// forgetPictures is the sequence that frees the terminal's copies.
+func (t *Terminal) forgetPictures() string {
 	var sequence strings.Builder
-	for i := range min(p.sent, pictureIDs) {
+	for i := range min(t.pictures.sent, pictureIDs) {
 		options := kitty.Options{Action: kitty.Delete, Delete: kitty.DeleteID, DeleteResources: true, ID: firstPictureID + i, Quiet: 2}
-		sequence.WriteString(pastTmux(ansi.KittyGraphics(nil, options.Options()...)))
+		sequence.WriteString(t.throughTmux(ansi.KittyGraphics(nil, options.Options()...)))
 	}
 	return sequence.String()
 }
 
-func pastTmux(sequence string) string {
-	if inTmux() {
+func (t *Terminal) throughTmux(sequence string) string {
+	if inTmux(t.front) {
 		return ansi.TmuxPassthrough(sequence)
 	}
 	return sequence
 }
 
 // HasPlaceholders reports whether the terminal shows pictures. It goes by name: other terminals answer the protocol's query, and then draw no placeholder.
-func HasPlaceholders() bool {
-	name := os.Getenv("TERM")
-	if inTmux() {
+func HasPlaceholders(front Front) bool {
+	name := front.Getenv("TERM")
+	if inTmux(front) {
 		ctx, cancel := context.WithTimeout(context.Background(), helperTimeout)
 		defer cancel()
-		answer, _ := sys.Output(exec.CommandContext(ctx, "tmux", "display", "-p", "#{?allow-passthrough,#{client_termname},}"))
-		name = string(answer)
+		name, _ = front.Output(ctx, "tmux", "display", "-p", "#{?allow-passthrough,#{client_termname},}")
 	}
 	return strings.Contains(name, "kitty") || strings.Contains(name, "ghostty")
 }

@@ -1,4 +1,4 @@
-package ui
+package dialog
 
 import (
 	"fmt"
@@ -10,71 +10,82 @@ import (
 	"workbench/modes"
 	"workbench/transcript"
 	"workbench/ui/canvas"
-	"workbench/ui/composer"
+	"workbench/ui/field"
+	"workbench/ui/pane"
 	"workbench/ui/render"
 	"workbench/ui/view"
 )
 
 const (
-	maxItemRows = 12
 	// A picker at least previewWidth wide shows the chosen row's preview beside the rows, else under them.
 	previewWidth   = 100
 	minPreviewRows = 4
 )
 
-// drawDialog draws a question from the bottom up: keys, text field, rows, body and title.
-func (w *workspace) drawDialog(d *dialog, area *canvas.Rect) {
-	theme, bottom := w.renderer.Theme, area.Y+area.H
+// Draw takes the bottom of an area for the question on screen, if there is one. It draws from the
+// bottom up: keys, text field, rows, body and title.
+func (st *Stack) Draw(area *canvas.Rect) {
+	d := st.shown()
+	if d == nil {
+		return
+	}
+	theme := st.screen.Renderer.Theme
+	bottom := area.Y + area.H
 	style := view.ModeStyle(theme, d.Mode)
 	if d.Mode == "" {
-		style = view.ModeStyle(theme, w.mode)
+		style = view.ModeStyle(theme, st.screen.Mode)
 	}
 	if d.Risky {
 		style = theme.Error
 	}
-	w.drawDialogKeys(d, area, style)
+	st.drawHints(d, area, style)
 	if d.takesText() && d.focused {
-		look := composer.Look{MaxRows: max(area.H/2, 1), Masked: d.Masked}
+		look := field.Look{MaxRows: max(area.H/2, 1), Masked: d.Masked}
 		if d.Multiline {
 			look.Language = d.Language
 		}
-		w.drawField(area, &d.field, render.Styled("  › ", style), look, true)
+		st.screen.DrawField(area, &d.field, pane.FieldLook{Look: look, Mark: render.Styled("  › ", style)})
 	}
 	if d.Items != nil {
-		w.drawItems(d, area)
+		st.drawItems(d, area)
 	}
-	if !d.takesText() && d.Detail+d.Preview != "" && area.H > maxItemRows {
+	if !d.takesText() && d.Detail+d.Preview != "" && area.H > pane.PageRows {
 		area.CutBottom(1)
 	}
 	title := render.Line{render.Styled(strings.Join(strings.Fields(d.Title), " "), style.Bold(true))}
-	if hidden := w.drawDialogBody(d, area, title.Width() > area.W-2*view.Gutter); hidden > 0 {
+	hidden := st.drawBody(d, area, title.Width() > area.W-2*view.Gutter)
+	if hidden > 0 {
 		title = append(title.Truncate(area.W/2), render.Styled(fmt.Sprintf(" · ▾ %s below", transcript.Count(hidden, "line")), theme.Warning))
 	}
-	w.drawRule(area.CutBottom(1), title)
+	st.screen.DrawRule(area.CutBottom(1), title)
 	if top := area.Y + area.H; !d.focused {
-		w.canvas.OnClick(canvas.Rect{Y: top, W: area.W, H: bottom - top}, func() { d.focused = true })
+		st.screen.Canvas.OnClick(canvas.Rect{Y: top, W: area.W, H: bottom - top}, func() { d.focused = true })
 	}
 }
 
-func (w *workspace) drawDialogKeys(d *dialog, area *canvas.Rect, style tcell.Style) {
-	muted := w.renderer.Theme.Muted
+func (st *Stack) drawHints(d *dialog, area *canvas.Rect, style tcell.Style) {
+	muted := st.screen.Renderer.Theme.Muted
 	type hint struct {
 		key, label string
 		click      func()
 	}
+	key := st.screen.Keys.Key
 	var hints []hint
 	if d.Items == nil || d.numbered() {
 		for _, c := range d.Choices {
-			hints = append(hints, hint{string(c.Key), c.Label, func() { w.answer(d, modes.Answer{Key: c.Key}, nil) }})
+			hints = append(hints, hint{string(c.Key), c.Label, func() { st.answer(d, modes.Answer{Key: c.Key}) }})
 		}
 	}
 	switch {
+	case !d.focused && d.Mode == "":
+		hints = []hint{{key: key("next-pane"), label: "to answer"}}
 	case !d.focused:
-		hints = []hint{{key: modeKey(d.Mode), label: "or F6 to answer"}}
+		hints = []hint{{key: st.screen.ModeKey(d.Mode), label: "or " + key("next-pane") + " to answer"}}
 	case d.numbered():
-		hints = append(hints, hint{key: "1-9", label: "choose"}, hint{key: "enter", label: "take"}, hint{key: "/", label: "filter"})
+		hints = append(hints, hint{key: "1-9", label: "choose"}, hint{key: key("question-accept"), label: "take"}, hint{key: "/", label: "filter"})
 	case d.Multiline:
-		hints = append(hints, hint{key: "enter", label: "save"}, hint{key: "ctrl-J", label: "newline"}, hint{key: "F2", label: "editor"}, hint{key: "esc", label: "cancel"})
+		hints = append(hints, hint{key: key("question-accept"), label: "save"}, hint{key: key("question-newline"), label: "newline"},
+			hint{key: key("editor"), label: "editor"}, hint{key: key("question-dismiss"), label: "cancel"})
 	}
 	// Hints wrap, since a narrow terminal must not hide a choice.
 	var rows [][]hint
@@ -82,7 +93,8 @@ func (w *workspace) drawDialogKeys(d *dialog, area *canvas.Rect, style tcell.Sty
 		width := render.Width(hints[0].key+hints[0].label) + 4
 		used += width
 		if used > area.W {
-			rows, used = append(rows, nil), view.Gutter+width
+			rows = append(rows, nil)
+			used = view.Gutter + width
 		}
 		rows[len(rows)-1] = append(rows[len(rows)-1], hints[0])
 	}
@@ -91,37 +103,37 @@ func (w *workspace) drawDialogKeys(d *dialog, area *canvas.Rect, style tcell.Sty
 	for y := range block.H {
 		row := block.Row(y)
 		for _, h := range rows[y] {
-			drawn := row.CutLeft(w.canvas.Draw(row, render.Styled(h.key, style.Bold(true)), render.Styled(" "+h.label, muted)))
+			drawn := row.CutLeft(st.screen.Canvas.Draw(row, render.Styled(h.key, style.Bold(true)), render.Styled(" "+h.label, muted)))
 			row.CutLeft(3)
 			if h.click != nil {
-				w.canvas.OnClick(drawn, h.click)
+				st.screen.Canvas.OnClick(drawn, h.click)
 			}
 		}
 	}
 }
 
-func (w *workspace) drawItems(d *dialog, area *canvas.Rect) {
-	theme := w.renderer.Theme
+func (st *Stack) drawItems(d *dialog, area *canvas.Rect) {
+	theme := st.screen.Renderer.Theme
 	d.refilter()
-	height := min(len(d.Items), maxItemRows, max(area.H-2, 1))
+	height := min(len(d.Items), pane.PageRows, max(area.H-2, 1))
 	var preview canvas.Rect
 	hasPreviews := len(d.Items) > 0 && d.Items[0].Preview != ""
 	if hasPreviews && area.W >= previewWidth {
 		height = min(max(height, 2*minPreviewRows), max(area.H-2, 1))
 	} else if hasPreviews && area.H > height+2*minPreviewRows {
 		preview = area.CutBottom(minPreviewRows + 1)
-		w.canvas.Fill(preview.CutTop(1), " ", theme.Rule)
+		st.screen.Canvas.Fill(preview.CutTop(1), " ", theme.Rule)
 		preview.CutLeft(view.Gutter)
 	}
 	rows := area.CutBottom(height)
 	if hasPreviews && area.W >= previewWidth {
 		preview = rows.CutRight(rows.W * 2 / 5)
-		w.canvas.Fill(preview.CutLeft(1), "│", theme.Rule)
+		st.screen.Canvas.Fill(preview.CutLeft(1), "│", theme.Rule)
 		preview.CutLeft(1)
 	}
 	rows.CutRight(1)
 	matches := d.matches // as drawn, for a click that comes after more typing
-	w.drawList(&d.items, rows, len(matches), func(i int) render.Line {
+	d.items.Draw(st.screen, rows, len(matches), func(i int) render.Line {
 		item, number := d.Items[matches[i]], render.Blank(view.Gutter)
 		if d.numbered() && i < 9 {
 			number = render.Styled("  "+strconv.Itoa(i+1)+" ", theme.Muted)
@@ -131,24 +143,24 @@ func (w *workspace) drawItems(d *dialog, area *canvas.Rect) {
 		}
 		label, detail := render.Line{number, {Text: item.Label}}, render.Line{render.Styled(item.Detail, theme.Muted)}
 		if column := view.Gutter + d.labelWidth + 3; column+d.detailWidth <= rows.W {
-			return append(spread(label, nil, column), detail...)
+			return append(pane.Spread(label, nil, column), detail...)
 		}
 		// With no room for two columns, each row shares out its own width.
-		return spread(label, detail.Truncate(max(rows.W-label.Width()-2, rows.W*2/5)), rows.W)
-	}, func(i int) { w.answer(d, modes.Answer{Index: matches[i]}, nil) })
+		return pane.Spread(label, detail.Truncate(max(rows.W-label.Width()-2, rows.W*2/5)), rows.W)
+	}, func(i int) { st.answer(d, modes.Answer{Index: matches[i]}) })
 	if len(d.matches) == 0 {
-		w.canvas.Draw(rows, render.Blank(view.Gutter), render.Styled("Nothing matches", theme.Muted))
+		st.screen.Canvas.Draw(rows, render.Blank(view.Gutter), render.Styled("Nothing matches", theme.Muted))
 		return
 	}
-	for y, line := range strings.SplitN(d.Items[d.matches[d.items.selected]].Preview, "\n", preview.H+1) {
+	for y, line := range strings.SplitN(d.Items[d.matches[d.items.Selected]].Preview, "\n", preview.H+1) {
 		if y < preview.H {
-			w.canvas.Draw(preview.Row(y), render.Line{render.Styled(line, theme.Muted)}.Truncate(preview.W)...)
+			st.screen.Canvas.Draw(preview.Row(y), render.Line{render.Styled(line, theme.Muted)}.Truncate(preview.W)...)
 		}
 	}
 }
 
-// drawDialogBody draws the detail and the preview, and returns how many lines are below the last shown.
-func (w *workspace) drawDialogBody(d *dialog, area *canvas.Rect, withTitle bool) int {
+// drawBody draws the detail and the preview, and returns how many lines are below the last shown.
+func (st *Stack) drawBody(d *dialog, area *canvas.Rect, withTitle bool) int {
 	if width := area.W - view.Gutter - 1; d.bodyWidth != width || d.bodyLines == nil {
 		d.bodyWidth = width
 		words := d.Detail
@@ -159,8 +171,8 @@ func (w *workspace) drawDialogBody(d *dialog, area *canvas.Rect, withTitle bool)
 			words = strings.TrimRight(words, "\n") + "\n\n"
 		}
 		d.bodyLines = []*render.Layout{
-			w.renderer.Text(words, width, render.Format{Words: true}),
-			w.renderer.Text(d.Preview, width, render.Format{Language: d.Language}),
+			st.screen.Renderer.Text(words, width, render.Format{Words: true}),
+			st.screen.Renderer.Text(d.Preview, width, render.Format{Language: d.Language}),
 		}
 	}
 	words, preview := d.bodyLines[0], d.bodyLines[1]
@@ -168,11 +180,11 @@ func (w *workspace) drawDialogBody(d *dialog, area *canvas.Rect, withTitle bool)
 	// The transcript keeps a few rows, if there are many.
 	rows := area.CutBottom(min(count, area.H-1-area.H/5))
 	rows.CutLeft(view.Gutter)
-	w.drawList(&d.body, rows, count, func(i int) render.Line {
+	d.body.Draw(st.screen, rows, count, func(i int) render.Line {
 		if i < words.Len() {
 			return words.Line(i)
 		}
 		return preview.Line(i - words.Len())
 	}, nil)
-	return count - d.body.top - rows.H
+	return count - d.body.Top - rows.H
 }
