@@ -18,8 +18,8 @@ type Entry struct {
 	Size     int64
 }
 
-// List returns the sessions of a working directory, newest first.
-func (s Store) List(dir string) ([]Entry, error) { return list(s.folder(dir)) }
+// List returns the sessions of a working directory, by whichever path they began in it, newest first.
+func (s Store) List(dir string) ([]Entry, error) { return list(s.foldersOf(dir)...) }
 
 // All returns the sessions of every directory, newest first.
 func (s Store) All() ([]Entry, error) {

@@ -87,6 +87,7 @@ func claim(lock *flock.Flock) (bool, error) {
 
 func (s Store) newFile(dir string, notify func()) *File {
 	id := newID()
+	dir = realPath(dir)
 	f := fileAt(filepath.Join(s.folder(dir), id+extension), Header{format, Version, id, dir, time.Now()}, notify)
 	f.encode(f.header)
 	return f
