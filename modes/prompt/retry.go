@@ -3,6 +3,7 @@ package prompt
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"math"
 	"strings"
 	"time"
@@ -40,6 +41,7 @@ func (r *retries) wait(ctx context.Context, fault *llm.Error) error {
 		delay = min(firstDelay<<min(r.done, 16), longestDelay)
 	}
 	r.done++
+	slog.Debug("model request will be retried", "retry", r.done, "of", r.most, "in", delay)
 	cause, _, _ := strings.Cut(fault.Message, "\n")
 	defer r.mode.show(progress{fmt.Sprintf("retry %d of %d", r.done, r.most), time.Now().Add(delay), cause})()
 	select {

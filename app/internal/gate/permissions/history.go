@@ -3,6 +3,7 @@ package permissions
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"path/filepath"
 	"slices"
 	"time"
@@ -20,6 +21,9 @@ func (p *Permissions) AuditLog() audit.Log {
 }
 
 func (p *Permissions) audit(entry audit.Entry) {
+	if entry.Decision != "" {
+		slog.Debug("tool call", "tool", entry.Tool, "block", entry.Block, "risk", entry.Risk, "decision", entry.Decision, "outcome", entry.Outcome, "exit", entry.Exit)
+	}
 	entry.Session = p.opts.Host.ID()
 	if entry.Dir == "" {
 		entry.Dir = p.opts.Host.Dir()
