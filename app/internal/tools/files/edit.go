@@ -32,6 +32,9 @@ func (f Files) write(_ context.Context, a writeArguments) (*tools.Action, error)
 		if err != nil {
 			return err
 		}
+		if len(edit.Before.Data) > 0 && !f.Journal.WasRead(edit.Path) {
+			return fmt.Errorf("%s exists, and you have not read it: use read_file before you replace it", a.Path)
+		}
 		edit.After.Data = append([]byte{}, a.Content...)
 		if old, notText := patch.Open(edit.Before.Data, f.Secrets); notText == nil && old.Len() > 0 {
 			edit.After.Data, err = old.Rewrite(a.Content)
@@ -157,7 +160,8 @@ func (d *draft) open(name string) (*checkpoint.Edit, error) {
 	}
 	file, err := checkpoint.Read(path)
 	edit := &checkpoint.Edit{Path: path, Before: file, After: file}
-	switch d.edits = append(d.edits, edit); {
+	d.edits = append(d.edits, edit)
+	switch {
 	case err != nil:
 		return nil, err
 	case d.Journal.Stale(path, file):

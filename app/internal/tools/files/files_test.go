@@ -287,3 +287,15 @@ func TestRepoMapKeepsTheMostUsedWithinItsBudget(t *testing.T) {
 	require.Contains(t, outline, "of 602 definitions")
 	require.LessOrEqual(t, len(outline), mapBudget)
 }
+
+func TestWriteRefusesToReplaceWhatWasNotRead(t *testing.T) {
+	r := newRig(t, map[string]string{"f": "one\n", "empty": ""})
+	r.fails("have not read it", "write_file", "path", "f", "content", "two\n")
+	r.ok("edit_file", "path", "f", "old_text", "one", "new_text", "1")
+	r.fails("have not read it", "write_file", "path", "f", "content", "two\n")
+	r.ok("read_file", "path", "f")
+	for _, name := range []string{"f", "empty", "new"} {
+		r.ok("write_file", "path", name, "content", "two\n")
+		r.ok("write_file", "path", name, "content", "three\n")
+	}
+}

@@ -60,13 +60,14 @@ func (f Files) readWhole(grant tools.Grant, path string, first, limit int) error
 		if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
 			return fmt.Errorf("cannot read %s: %w (%s, %d bytes)", path, err, kind, len(file.Data))
 		}
+		f.Journal.NoteRead(path, file)
 		grant.Out.Add(transcript.Block{Kind: transcript.Image, Meta: transcript.Meta{MIME: kind, Data: file.Data, Name: filepath.Base(path)}})
 		return nil
 	}
 	if first > max(d.Len(), 1) {
 		return fmt.Errorf("offset %d is past the end: %s has %d lines", first, path, d.Len())
 	}
-	f.Journal.See(path, file)
+	f.Journal.NoteRead(path, file)
 	text, count := page(d, first-1, limit)
 	switch last := first + count - 1; {
 	case d.Len() == 0:
@@ -107,6 +108,7 @@ func (f Files) readLarge(ctx context.Context, grant tools.Grant, path string, fi
 	if openErr != nil {
 		return fmt.Errorf("cannot read %s: %w, of more than %d MB", path, openErr, checkpoint.MaxSize>>20)
 	}
+	f.Journal.Cover(path)
 	text, count := page(d, 0, limit)
 	if err == nil || count < d.Len() {
 		text += fmt.Sprintf("[lines %d-%d; offset %d goes on]", first, first+count-1, first+count)

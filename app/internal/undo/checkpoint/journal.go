@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 
 	"workbench/transcript"
 )
@@ -16,13 +17,15 @@ const (
 	factPrefix = "files."
 	countFact  = factPrefix + "entries"
 	entryFact  = factPrefix + "entry."
-	seenFact   = factPrefix + "seen."
 )
 
 // Journal is the history of the files that the model changed. It is kept as facts in the log: so it
 // is saved, resumed and deleted with the session, and like the disk it is the same on every branch.
 // Only the holder of the prompt queue writes to it.
 type Journal struct{ Log *transcript.Log }
+
+// writing keeps the counters among the facts in step.
+var writing sync.Mutex
 
 // entry is one event: changes by the model, an undo, or a redo.
 type entry struct {
@@ -133,7 +136,7 @@ func (j Journal) Write(block transcript.ID, edits []Edit) error {
 	}
 	j.record(block, edits, change{Folders: folders})
 	for _, edit := range edits {
-		j.See(edit.Path, edit.After)
+		j.noteWritten(edit)
 	}
 	return nil
 }
@@ -149,19 +152,6 @@ func (j Journal) record(block transcript.ID, edits []Edit, template change) {
 		e.Changes, template.Folders = append(e.Changes, c), nil
 	}
 	j.add(e)
-}
-
-// See notes that the model knows a file as it is now. Seeing no file forgets it.
-func (j Journal) See(path string, f File) {
-	if hash := versionOf(f).Hash; hash != j.Log.Fact(seenFact+path) {
-		j.Log.Set(seenFact+path, hash)
-	}
-}
-
-// Stale reports whether a file has changed since the model last read or wrote it.
-func (j Journal) Stale(path string, f File) bool {
-	seen := j.Log.Fact(seenFact + path)
-	return seen != "" && f.Exists() && seen != versionOf(f).Hash
 }
 
 // runs groups changes by path, and joins those where one begins as the last ended. So a path has

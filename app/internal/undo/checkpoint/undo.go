@@ -144,7 +144,7 @@ func (r *Restore) Apply() error {
 	removeEmpty(r.folders)
 	e := entry{Redo: r.redo}
 	for _, edit := range edits {
-		r.journal.See(edit.Path, File{})
+		r.journal.forget(edit.Path)
 		if !r.redo {
 			e.Changes = append(e.Changes, change{Path: []byte(edit.Path), Before: versionOf(edit.Before), After: versionOf(edit.After)})
 		}
