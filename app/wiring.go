@@ -288,7 +288,7 @@ func wireHistory(s *Session) {
 		Host: s, Config: s.config, Store: s.transcripts.store, Dir: s.opts.Dir, Interactive: s.opts.Interactive,
 		SwitchTo: s.switchTo, Deleted: s.permissions.AuditLog().Forget,
 		Redactor: s.Secrets.Redactor, RedactGroups: s.Secrets.RedactGroups, AddsPrivately: s.addsPrivately,
-		Exchanges: slash.Exchanges, VisibleText: s.prompt.VisibleText, AskOnce: s.typing.AskOnce,
+		VisibleText: s.prompt.VisibleText, AskOnce: s.typing.AskOnce,
 	})
 }
 

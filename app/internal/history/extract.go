@@ -37,7 +37,7 @@ func (h *History) extract(ctx context.Context, argument string) (string, error) 
 		}
 	}
 	if strings.TrimSpace(numbers) != "" {
-		wanted, err := h.opts.Exchanges(past.Log.Snapshot(), numbers)
+		wanted, err := slash.Exchanges(past.Log.Snapshot(), numbers)
 		if err != nil {
 			return "", err
 		}

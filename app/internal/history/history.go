@@ -41,8 +41,6 @@ type Options struct {
 	RedactGroups func(*transcript.Log, []transcript.Group) int
 	// AddsPrivately reports whether what the running command adds is hidden from the model.
 	AddsPrivately func(context.Context) bool
-	// Exchanges finds those that the user names, as in "2 4-6".
-	Exchanges func(*transcript.Snapshot, string) ([]transcript.Group, error)
 
 	// VisibleText is the end of what the model may see, and AskOnce sends it one request outside the transcript.
 	VisibleText func(maxTokens int) string
