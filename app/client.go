@@ -193,11 +193,15 @@ func (EditFile) intent()   {}
 func (ClearView) intent()  {}
 func (Quit) intent()       {}
 
-// intendFrom hands an intent to the client that submitted the running job of a queue.
-func (s *Session) intendFrom(queue modes.Name, intent Intent) {
-	submitter := s.opener
+// submitter is the client that submitted the running job of a queue.
+func (s *Session) submitter(queue modes.Name) *Client {
 	if job := s.queues.first(queue); job != nil {
-		submitter = job.client
+		return job.client
 	}
-	s.clients.intend(submitter, intent)
+	return s.opener
+}
+
+// intendFrom hands an intent to the submitter of a queue's running job.
+func (s *Session) intendFrom(queue modes.Name, intent Intent) {
+	s.clients.intend(s.submitter(queue), intent)
 }

@@ -69,7 +69,7 @@ func (s *Session) help(context.Context, string) (string, error) {
 
 // editOwnFile opens one of workbench's files in the user's editor, and then calls edited.
 func (s *Session) editOwnFile(path string, edited func()) (string, error) {
-	if !s.opts.Interactive {
+	if !s.submitter(commandQueue).opts.Screen {
 		return fmt.Sprintf("There is no screen to open an editor on. The file is %s.", path), nil
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

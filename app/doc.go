@@ -13,6 +13,12 @@
 // its own queue. An input is read as if typed, with its prefix or slash command, unless it is Literal.
 // For a prompt made of text that the user did not write, also set Pasted, so that no reference in it runs.
 //
+// # Clients
+//
+// [Session.Join] adds a [Client], which submits in its own name, has its own signal of change and can
+// leave. Every client is asked each question, and the first answer wins. Options.Ask, Options.Intend,
+// [Session.Submit] and [Session.Run] are those of a first client, which is all that most programs need.
+//
 // # Results
 //
 // A [Result] says how an input ended and names its block. What the input produced stands under that

@@ -77,8 +77,8 @@ func Example_toolAndApproval() {
 		Connect:  connectDemo, // apis.Connect for the real providers
 		Tools:    []tools.Tool{restart},
 		Ask: func(_ context.Context, question modes.Question) (modes.Answer, error) {
-			fmt.Println("approving:", question.Preview)
-			return modes.Answer{Key: 'y'}, nil
+			fmt.Printf("approving: %s %s\n", question.Call.Tool, question.Call.Arguments)
+			return question.Choose(modes.Accept)
 		},
 	})
 	if err != nil {
@@ -88,7 +88,7 @@ func Example_toolAndApproval() {
 
 	session.Run(context.Background(), app.Input{Mode: modes.Prompt, Text: "restart the web server"})
 	// Output:
-	// approving: restart web
+	// approving: restart {"service": "web"}
 	// restarting web
 }
 

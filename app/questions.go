@@ -113,7 +113,7 @@ func (qs *questions) receive(q *openQuestion, c *Client, answer modes.Answer, er
 	defer qs.mu.Unlock()
 	switch {
 	case q.ctx.Err() != nil || c.ctx.Err() != nil: // too late
-	case errors.Is(err, modes.ErrNoOneToAsk):
+	case errors.Is(err, modes.ErrNoOneToAsk) || errors.Is(err, context.Canceled): // a client on its way out decides nothing
 		q.asking[c] = false
 		qs.refuseIfNobodyIsLeft(q, err)
 	case err == nil && len(q.Items) > 0 && answer.Key == 0 && (answer.Index < 0 || answer.Index >= len(q.Items)):

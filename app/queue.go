@@ -24,7 +24,8 @@ type Job struct {
 
 	client *Client
 	// onScreen is set if the user typed it on a screen.
-	onScreen bool
+	onScreen  bool
+	submitted time.Time
 	// log is the transcript that was current at its submission.
 	log    *transcript.Log
 	ctx    context.Context
@@ -38,6 +39,8 @@ type Job struct {
 	placed      bool
 	block       transcript.ID
 	interrupted bool
+	// failedAt is when the user first knew that it would not succeed, if that was before its end.
+	failedAt time.Time
 	// private is set if /private was turned off while the job waited.
 	private bool
 }
@@ -103,9 +106,21 @@ func (q *queues) finish(job *Job, result Result) {
 	defer q.mu.Unlock()
 	job.result = result
 	if !result.OK() {
+		if !job.interrupted {
+			job.failedAt = errorShownAt(job.log, result.Block)
+		}
 		q.holdBehind(job)
 	}
 	q.remove(job)
+}
+
+// errorShownAt is the time of the error with which an exchange ends, or zero.
+func errorShownAt(log *transcript.Log, input transcript.ID) time.Time {
+	group := log.Snapshot().Group(input)
+	if len(group) == 0 || group[len(group)-1].Kind != transcript.Error {
+		return time.Time{}
+	}
+	return group[len(group)-1].Time
 }
 
 func (q *queues) dropIfWaiting(job *Job) {
@@ -121,14 +136,16 @@ func (q *queues) dropIfWaiting(job *Job) {
 }
 
 // holdBehind sets aside the cells or commands that the user typed behind one that failed, since they
-// may count on what it should have done.
+// may count on what it should have done. Those typed in the knowledge of the failure go on.
 func (q *queues) holdBehind(failed *Job) {
 	if failed.Queue != modes.Code && failed.Queue != modes.Shell {
 		return
 	}
 	var rest []*Job
 	for _, job := range q.jobs {
-		if job != failed && job.Queue == failed.Queue && job.onScreen && job.started.IsZero() {
+		isBehind := job != failed && job.Queue == failed.Queue
+		knew := !failed.failedAt.IsZero() && job.submitted.After(failed.failedAt)
+		if isBehind && job.onScreen && !knew {
 			q.held = append(q.held, job)
 		} else {
 			rest = append(rest, job)
@@ -188,7 +205,10 @@ func (q *queues) interrupt(queue modes.Name) (found, again bool) {
 		return false, false
 	}
 	again = job.interrupted
-	job.interrupted = true
+	if !again {
+		job.interrupted = true
+		job.failedAt = time.Now()
+	}
 	job.cancel()
 	return true, again
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 	"unicode"
 
 	"workbench/modes"
@@ -103,7 +104,7 @@ func (c *Client) submit(typed Input, onScreen bool) *Job {
 	in, command := s.Resolve(typed)
 	job := &Job{
 		Input: in, Command: command, Typed: typed, Queue: in.Mode,
-		client: c, onScreen: onScreen, log: s.Log(), done: make(chan struct{}),
+		client: c, onScreen: onScreen, submitted: time.Now(), log: s.Log(), done: make(chan struct{}),
 		result: Result{Outcome: transcript.Outcome{State: transcript.Interrupted}},
 	}
 	if command != nil {

@@ -238,7 +238,7 @@ func wireSafety(s *Session) {
 		Environ: s.shell.Environ, Hooks: s.hooks.Runner, Redact: s.Secrets.Redact, Watch: s.Undo.Watch,
 		Tools: func(ctx context.Context) []tools.Tool { return s.toolbox.Table(ctx) },
 		Offer: func(command string) {
-			if !s.opts.Interactive {
+			if !s.submitter(modes.Prompt).opts.Screen {
 				s.Tell("The model never runs sudo. You can run this yourself:\n%s", command)
 			}
 			s.intendFrom(modes.Prompt, Compose{Input{Mode: modes.Shell, Text: command, Literal: true}})

@@ -60,7 +60,8 @@ func (t *turn) shrink(ctx context.Context, model llm.Model, target, keep, worthw
 			}
 			return nil
 		})
-		if t.compactionFailed = err != nil; t.compactionFailed && ctx.Err() == nil {
+		t.compactionFailed = err != nil
+		if t.compactionFailed && ctx.Err() == nil {
 			t.notice("The summary failed, and nothing was changed: " + err.Error())
 		}
 	}
@@ -130,7 +131,8 @@ func (m *Mode) compact(ctx context.Context, log *transcript.Log, spec window.Spe
 		default:
 			return summary, err
 		}
-		if failures++; failures == mostFailures {
+		failures++
+		if failures == mostFailures {
 			return nil, err
 		}
 	}
@@ -158,7 +160,8 @@ func (m *Mode) summarise(ctx context.Context, model llm.Model, c *window.Compact
 		if err != nil {
 			return "", err
 		}
-		if summary = strings.TrimSpace(text); summary == "" {
+		summary = strings.TrimSpace(text)
+		if summary == "" {
 			return "", errors.New("the model's summary was empty")
 		}
 	}

@@ -39,7 +39,9 @@ func (m *Mode) account(log *transcript.Log, model llm.Model, usage transcript.Us
 	ledger := readLedger(log)
 	ledger.Total, ledger.Requests = ledger.Total.Plus(usage), ledger.Requests+1
 	if estimate > 0 {
-		ledger.Last, ledger.Model, ledger.Estimate = usage, model.ID, estimate
+		ledger.Last = usage
+		ledger.Model = model.ID
+		ledger.Estimate = estimate
 	}
 	encoded, _ := json.Marshal(ledger) // it holds only numbers and a name
 	log.Set(ledgerFact, string(encoded))

@@ -114,7 +114,8 @@ func (p *referenceParser) reference(at int) (Reference, bool) {
 		if end := strings.IndexFunc(rest, endsPath); end >= 0 {
 			rest = rest[:end]
 		}
-		if ref.Body = strings.TrimRight(rest, ".,;:!?)]}'*"); rest == "." || rest == ".." {
+		ref.Body = strings.TrimRight(rest, ".,;:!?)]}'*")
+		if rest == "." || rest == ".." {
 			ref.Body = rest
 		}
 		ref.End = at + 1 + len(ref.Body)

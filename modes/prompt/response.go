@@ -42,7 +42,9 @@ func (r *response) record(e llm.Event) {
 		return
 	case e.Kind == llm.Call:
 		meta := r.stamp
-		meta.Name, meta.CallID, meta.Replay = e.Name, e.CallID, e.Replay
+		meta.Name = e.Name
+		meta.CallID = e.CallID
+		meta.Replay = e.Replay
 		r.calls = append(r.calls, r.add(e.Text, meta))
 	case e.Replay != nil && (r.open != 0 || e.Kind == llm.Thinking):
 		if r.open == 0 {

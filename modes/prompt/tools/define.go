@@ -111,7 +111,8 @@ func conform(schema *jsonschema.Schema, value json.RawMessage, path string) (jso
 	switch {
 	case schema.Type == "array" && json.Unmarshal(value, &items) == nil:
 		for i, item := range items {
-			if items[i], err = conform(schema.Items, item, fmt.Sprintf("%s%d.", path, i)); err != nil {
+			items[i], err = conform(schema.Items, item, fmt.Sprintf("%s%d.", path, i))
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -123,7 +124,8 @@ func conform(schema *jsonschema.Schema, value json.RawMessage, path string) (jso
 			}
 		}
 		for name, field := range fields {
-			if fields[name], err = conform(cmp.Or(schema.Properties[name], schema.AdditionalProperties), field, path+name+"."); err != nil {
+			fields[name], err = conform(cmp.Or(schema.Properties[name], schema.AdditionalProperties), field, path+name+".")
+			if err != nil {
 				return nil, err
 			}
 		}

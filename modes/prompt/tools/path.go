@@ -10,7 +10,8 @@ import (
 // The file need not exist.
 func Resolve(dir, path string) string {
 	const maxLinks = 40
-	if path = ExpandHome(path); !filepath.IsAbs(path) {
+	path = ExpandHome(path)
+	if !filepath.IsAbs(path) {
 		path = dir + "/" + path // Join would drop "link/.." before the link is followed
 	}
 	resolved, links := "/", 0
@@ -23,7 +24,8 @@ func Resolve(dir, path string) string {
 			resolved = next
 			continue
 		}
-		if links++; filepath.IsAbs(target) {
+		links++
+		if filepath.IsAbs(target) {
 			resolved = "/"
 		}
 		path = target + "/" + path

@@ -78,7 +78,8 @@ func (c *cleaned) arguments(text string) string {
 		return encode(map[string]string{"invalid_arguments": c.redact(text)})
 	}
 	// Each string is redacted by itself, because escapes would hide a secret and a mark could break the syntax.
-	if redacted := c.redactValue(object); c.secrets > 0 {
+	redacted := c.redactValue(object)
+	if c.secrets > 0 {
 		return encode(redacted)
 	}
 	return strings.ToValidUTF8(text, "\uFFFD")

@@ -234,7 +234,8 @@ func (d *draft) image(b *transcript.Block) {
 	if b.Meta.Name != "" {
 		label += " " + d.quote(b.Meta.Name)
 	}
-	switch d.images++; {
+	d.images++
+	switch {
 	case d.spec.Model.Facts.NoVision || d.flat:
 		d.remark("[" + label + " left out: only text can be sent]")
 	case d.images <= d.skipImages:

@@ -81,7 +81,8 @@ func head(text string, most limit) string {
 	text, short := cutAt(text, most.bytes), len(text) <= most.bytes
 	end, lines := 0, 0
 	for line := range strings.Lines(text) {
-		if lines++; lines > most.lines || !short && !strings.HasSuffix(line, "\n") && end > len(line) {
+		lines++
+		if lines > most.lines || !short && !strings.HasSuffix(line, "\n") && end > len(line) {
 			break
 		}
 		end += len(line)

@@ -13,7 +13,8 @@ func (w *Window) Redact(log *transcript.Log, copies []transcript.Group) (secrets
 			if b.Kind == transcript.ToolCall {
 				clean = c.arguments
 			}
-			if text := clean(plain(b)); c.secrets > 0 {
+			text := clean(plain(b))
+			if c.secrets > 0 {
 				b.Text, b.Meta.Pasted = text, []transcript.Span{{End: len(text)}}
 			}
 			b.Meta.Name, b.Meta.Title = redactor.Redact(b.Meta.Name), redactor.Redact(b.Meta.Title)

@@ -55,7 +55,9 @@ func (w *Window) Read(log *transcript.Log, spec Spec, id transcript.ID, offset i
 	b := g.Head()
 	page := transcript.Block{Kind: transcript.Result, Meta: CopyOf(b, transcript.Meta{})}
 	if b.Kind == transcript.Image {
-		page.Kind, page.Meta.MIME, page.Meta.Data = transcript.Image, b.Meta.MIME, b.Meta.Data
+		page.Kind = transcript.Image
+		page.Meta.MIME = b.Meta.MIME
+		page.Meta.Data = b.Meta.Data
 		return page, nil
 	}
 	text := v.clean(b).text

@@ -55,7 +55,8 @@ func (d *draft) response(item []transcript.Group) {
 		switch {
 		case b.Hidden:
 		case b.Kind == transcript.Thinking:
-			if part.Kind = llm.Thinking; part.Replay != nil {
+			part.Kind = llm.Thinking
+			if part.Replay != nil {
 				d.say(llm.Assistant, part, d.limited(b))
 			}
 		case b.Kind == transcript.Reply && d.flat:
@@ -63,8 +64,11 @@ func (d *draft) response(item []transcript.Group) {
 		case b.Kind == transcript.Reply:
 			d.say(llm.Assistant, part, d.limited(b))
 		default:
-			if calls = append(calls, g); !asText {
-				part.Kind, part.CallID, part.Name = llm.Call, b.Meta.CallID, d.redactor.Redact(b.Meta.Name)
+			calls = append(calls, g)
+			if !asText {
+				part.Kind = llm.Call
+				part.CallID = b.Meta.CallID
+				part.Name = d.redactor.Redact(b.Meta.Name)
 				d.say(llm.Assistant, part, d.limited(b))
 			}
 		}

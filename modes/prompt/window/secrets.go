@@ -38,7 +38,9 @@ func (s *secrets) current(log *transcript.Log, more ...string) *redact.Redactor 
 		found = append(found, more...)
 	}
 	if s.log != log {
-		s.log, s.scanned, s.studied = log, nil, map[transcript.ID]int{}
+		s.log = log
+		s.scanned = nil
+		s.studied = map[transcript.ID]int{}
 		found = append(found, recorded(log)...)
 	}
 	blocks := log.Snapshot().Blocks

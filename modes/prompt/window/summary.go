@@ -171,7 +171,8 @@ func (v *view) candidates(siblings []transcript.Group, spec Spec, cover cover) (
 			continue
 		}
 		d.pieces, d.tokens = d.pieces[:0], 0
-		if d.item(item); d.tokens > 0 {
+		d.item(item)
+		if d.tokens > 0 {
 			list = append(list, candidate{item, d.tokens})
 		}
 	}
@@ -180,7 +181,9 @@ func (v *view) candidates(siblings []transcript.Group, spec Spec, cover cover) (
 
 // keptFrom is the index of the oldest candidate that stays whole.
 func keptFrom(candidates []candidate, keep Keep) int {
-	end, tokens, floor := len(candidates), 0, 0
+	end := len(candidates)
+	tokens := 0
+	floor := 0
 	if keep.Exchanges > 0 {
 		floor = end - min(keep.Exchanges, end/2)
 	}
@@ -188,7 +191,8 @@ func keptFrom(candidates []candidate, keep Keep) int {
 		c := candidates[end-1]
 		// The newest is what the next request is about: a step's results always stay, and an exchange may be large.
 		isNewest := end == len(candidates) && (c.item[0].Head().Depth > 0 || c.tokens <= 2*keep.Tokens)
-		if tokens += c.tokens; tokens > keep.Tokens && !isNewest {
+		tokens += c.tokens
+		if tokens > keep.Tokens && !isNewest {
 			break
 		}
 	}
@@ -204,7 +208,8 @@ func (v *view) parts(candidates []candidate, spec Spec) (parts []string) {
 		for _, c := range candidates {
 			d.item(c.item)
 		}
-		if parts = divide(d.pieces, spec.Budget/2); len(parts) <= mostParts {
+		parts = divide(d.pieces, spec.Budget/2)
+		if len(parts) <= mostParts {
 			return parts
 		}
 	}
@@ -229,7 +234,8 @@ func title(siblings []transcript.Group, covered map[transcript.ID]bool) string {
 	first, last := 0, 0
 	for _, g := range siblings {
 		if b := g.Head(); covered[b.ID] && b.Kind.IsInput() {
-			if last = b.Exchange; first == 0 {
+			last = b.Exchange
+			if first == 0 {
 				first = last
 			}
 		}

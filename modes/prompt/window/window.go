@@ -66,7 +66,10 @@ type view struct {
 func (w *Window) open(log *transcript.Log) *view {
 	w.mu.Lock()
 	if w.log != log {
-		w.log, w.cleaned, w.pictures, w.marked = log, map[transcript.ID]*cleaned{}, map[transcript.ID]llm.Part{}, nil
+		w.log = log
+		w.cleaned = map[transcript.ID]*cleaned{}
+		w.pictures = map[transcript.ID]llm.Part{}
+		w.marked = nil
 	}
 	// The snapshot comes first, so that the redactor has learnt from all of it.
 	snapshot := log.Snapshot()
