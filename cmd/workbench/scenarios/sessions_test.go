@@ -134,3 +134,21 @@ func TestTheGitBackupHoldsNoCredentials(t *testing.T) {
 	}
 	require.NotRegexp(t, "made-up-|credentials", history)
 }
+
+func TestASessionIsContinuedByAnyPathToItsFolder(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	link := h.Path("~/link")
+	require.NoError(t, os.Symlink(h.Project, link))
+	runIn := func(dir string, args ...string) {
+		cmd := h.Command(drive.Binary(t), args...)
+		cmd.Dir = dir
+		cmd.Env = append(cmd.Env, "PWD="+dir)
+		require.Zero(t, h.Finish(cmd).Exit)
+	}
+	runIn(link, "run", ".begun through the link")
+	runIn(h.Project, "run", "-c", ".continued from the real path")
+	runIn(link, "run", "-c", ".and back")
+	require.Regexp(t, "(?s)begun through.*continued from.*and back", h.LastRequest())
+	require.Len(t, h.Sessions(), 1)
+}
