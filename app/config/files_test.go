@@ -119,8 +119,14 @@ func TestServersOfOtherProgramsLoad(t *testing.T) {
 	}}`)
 	c := load(t, dir)
 	files, web := defaults[MCPServer](), defaults[MCPServer]()
-	files.Name, files.Command, files.Args, files.Env = "Files", "npx", []string{"x", "1"}, map[string]string{"PORT": "8080"}
-	web.Type, web.URL, web.Enabled, web.RequiresApproval = "http", "http://h", false, false
+	files.Name = "Files"
+	files.Command = "npx"
+	files.Args = []string{"x", "1"}
+	files.Env = map[string]string{"PORT": "8080"}
+	web.Type = "http"
+	web.URL = "http://h"
+	web.Enabled = false
+	web.RequiresApproval = false
 	assert.Equal(t, map[string]MCPServer{"a.b": files, "web": web}, c.Get().MCP.Servers)
 	assert.Regexp(t, `mcp.json:6: mcp.servers.bad.args takes a list.*\n.*mcp.json:7: the server none needs.*\n.*mcp.json:8: .*the nearest is args`, errors.Join(c.Problems()...).Error())
 	assert.NotContains(t, fmt.Sprint(c.List("mcp")), "8080")

@@ -131,10 +131,11 @@ func (d *Doctor) diagnoseModels(ctx context.Context) []Finding {
 		return []Finding{{Broken, "model", "none is chosen", "run `workbench setup`"}}
 	}
 	var found []Finding
-	for _, use := range [][2]string{{"model", settings.Model}, {"suggest_model", settings.SuggestModel}, {"fallback_model", settings.FallbackModel}} {
-		if topic, id := use[0], use[1]; id != "" {
-			finding := d.diagnoseModel(ctx, id)
-			finding.Topic = topic
+	uses := []struct{ setting, id string }{{"model", settings.Model}, {"suggest_model", settings.SuggestModel}, {"fallback_model", settings.FallbackModel}}
+	for _, use := range uses {
+		if use.id != "" {
+			finding := d.diagnoseModel(ctx, use.id)
+			finding.Topic = use.setting
 			found = append(found, finding)
 		}
 	}

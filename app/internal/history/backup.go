@@ -13,6 +13,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"workbench/app/config"
+	"workbench/kernel/sys"
 	"workbench/kernel/sys/textfile"
 	"workbench/transcript/store"
 )
@@ -44,7 +45,7 @@ func (h *History) BackUp() error {
 		cmd := exec.Command("git", append([]string{"-c", "user.name=workbench", "-c", "user.email=workbench@localhost"}, args...)...)
 		cmd.Dir = repository
 		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
-		if output, err := cmd.CombinedOutput(); err != nil {
+		if output, err := sys.CombinedOutput(cmd); err != nil {
 			return fmt.Errorf("the backup failed: git %s: %w: %s", args[0], err, strings.TrimSpace(string(output)))
 		}
 		return nil

@@ -85,12 +85,13 @@ func (s *Servers) run(ctx context.Context, argument string) (string, error) {
 	if at < 0 {
 		return "", fmt.Errorf("there is no action %q; /mcp help lists them", name)
 	}
-	verb, server := verbs[at], ""
+	verb := verbs[at]
 	if rest == "" && verb.usage != "" && verb.usage != "[NAME]" {
 		return "", fmt.Errorf("usage: /mcp %s %s", verb.name, verb.usage)
 	}
-	names := s.names()
+	server := ""
 	if verb.takesServer() && rest != "" {
+		names := s.names()
 		// A name from an mcp.json may hold spaces.
 		for _, name := range names {
 			if strings.HasPrefix(rest+" ", name+" ") {

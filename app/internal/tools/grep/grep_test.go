@@ -23,7 +23,8 @@ func agreesWithRegexp(t require.TestingT, pattern, text string) {
 	}
 	var want, got []string
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSuffix(line, "\n"); regexp.MustCompile(pattern).MatchString(line) {
+		line = strings.TrimSuffix(line, "\n")
+		if regexp.MustCompile(pattern).MatchString(line) {
 			want = append(want, line)
 		}
 	}

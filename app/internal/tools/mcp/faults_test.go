@@ -56,7 +56,8 @@ func TestOddToolsAreAdaptedOrLeftOut(t *testing.T) {
 	require.NoError(t, err)
 	var long tools.Tool
 	for _, tool := range table {
-		if assert.Regexp(t, `^mcp_odd_[\w-]{1,56}$`, tool.Name); strings.Contains(tool.Name, "long") {
+		assert.Regexp(t, `^mcp_odd_[\w-]{1,56}$`, tool.Name)
+		if strings.Contains(tool.Name, "long") {
 			long = tool
 		}
 	}
@@ -128,7 +129,8 @@ func TestHeadersAreSentAndAForgottenSessionIsRenewed(t *testing.T) {
 	var forget atomic.Bool
 	handler := server.NewStreamableHTTPServer(oddServer())
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if assert.Equal(t, "blue", r.Header.Get("X-Team")); r.Method == http.MethodPost && forget.Swap(false) {
+		assert.Equal(t, "blue", r.Header.Get("X-Team"))
+		if r.Method == http.MethodPost && forget.Swap(false) {
 			http.NotFound(w, r)
 		} else {
 			handler.ServeHTTP(w, r)
