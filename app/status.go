@@ -52,12 +52,6 @@ type PermissionStatus = permissions.Status
 // Permissions returns what the model may do now. It is cheap.
 func (s *Session) Permissions() PermissionStatus { return s.permissions.Status() }
 
-// GateLabel is what the status bar says of permissions. ticking is set while it counts down.
-func (s *Session) GateLabel() (label string, ticking bool) {
-	status := s.Permissions()
-	return status.Label(), status.ArmedFor > 0
-}
-
 // Change is a file that the model changed.
 type Change = undo.Change
 

@@ -60,11 +60,11 @@ func (b statusBar) draw(area canvas.Rect) {
 func (b statusBar) facts() []render.Span {
 	s := b.screen
 	theme := s.Renderer.Theme
-	gate, ticking := s.Session.GateLabel()
-	if ticking {
+	permissions := s.Session.Permissions()
+	if permissions.ArmedFor > 0 { // the label counts down
 		s.RedrawIn(time.Second / 4)
 	}
-	facts := []render.Span{render.Styled(gate, theme.Warning)}
+	facts := []render.Span{render.Styled(permissions.Label(), theme.Warning)}
 	if s.Session.Private() {
 		facts = append(facts, render.Styled("private", theme.Warning))
 	}

@@ -82,12 +82,14 @@ type Canvas struct {
 func (c *Canvas) Begin(width, height int) {
 	if c.Area.W != width || c.Area.H != height {
 		c.Area = Rect{0, 0, width, height}
-		c.rows, c.shown, c.cells = make([][]stroke, height), make([][]stroke, height), make([][]cell, height)
+		c.rows, c.shown = make([][]stroke, height), make([][]stroke, height)
+		c.cells = make([][]cell, height)
 	}
 	for y := range c.rows {
 		c.rows[y] = c.rows[y][:0]
 	}
-	c.cursorX, c.cursorY, c.targets = -1, -1, c.targets[:0]
+	c.cursorX, c.cursorY = -1, -1
+	c.targets = c.targets[:0]
 }
 
 // Forget makes the next frame send every cell, as after another program had the terminal.

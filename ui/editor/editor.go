@@ -40,7 +40,8 @@ func TextIn(edit func(path string) error, text, extension string) (string, error
 	}
 	defer os.Remove(file.Name())
 	_, err = file.WriteString(text + "\n")
-	if err = cmp.Or(err, file.Close()); err != nil {
+	err = cmp.Or(err, file.Close())
+	if err != nil {
 		return "", err
 	}
 	if err := edit(file.Name()); err != nil {

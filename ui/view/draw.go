@@ -34,7 +34,7 @@ type row struct {
 func (v *View) Draw(c *canvas.Canvas, marks Marks) {
 	v.rows, v.digits = v.rows[:0], v.digits[:0]
 	at := v.start()
-	if v.away {
+	if v.scrolled {
 		v.stayAt(at)
 	}
 	type digitPlace struct {
@@ -48,7 +48,8 @@ func (v *View) Draw(c *canvas.Canvas, marks Marks) {
 			// An input's mark fills its gutter, so its digit goes a row lower.
 			inGap, marked := it.gap && r == 0, it.block.Kind.IsInput() && r == it.above() && !it.heading
 			if !placed && !inGap && !marked && it.foldable() && !v.Whole {
-				foldable, placed = append(foldable, digitPlace{it.block.ID, len(v.rows)}), true
+				foldable = append(foldable, digitPlace{it.block.ID, len(v.rows)})
+				placed = true
 			}
 			v.drawRow(c, it, r, marks)
 		}

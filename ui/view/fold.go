@@ -96,7 +96,7 @@ func (v *View) item(index int) item {
 		it.layout = v.layout(b)
 		// A table or a report makes no sense without its start.
 		isStream := b.Kind == transcript.Output || b.Kind == transcript.Result
-		if byHeight && isStream && !v.peeking && it.layout.Len() > tall {
+		if byHeight && isStream && !v.showingStarts && it.layout.Len() > tall {
 			it.skip = it.layout.Len() - tall + 1
 		}
 	}
@@ -237,7 +237,7 @@ func (v *View) ToggleLast() {
 	}
 }
 
-// ToggleDigit toggles the block that wears a digit.
+// ToggleDigit toggles the block that has a digit beside it.
 func (v *View) ToggleDigit(digit int) {
 	if digit < len(v.digits) {
 		v.Toggle(v.digits[digit])

@@ -156,7 +156,9 @@ func (v *View) heading(it item) render.Line {
 
 // resultSize is what a folded call shows of its result: how much it changed, or else how much it said.
 func (v *View) resultSize(call int) render.Line {
-	theme, lines, least := v.Renderer.Theme, 0, 2 // a tool's single line only says that it is done
+	theme := v.Renderer.Theme
+	lines := 0
+	least := 2 // a tool's single line only says that it is done
 	for child := range v.snapshot.GroupAt(call).Children() {
 		switch b := child.Head(); {
 		case isDiff(b):
@@ -167,7 +169,8 @@ func (v *View) resultSize(call int) render.Line {
 		case b.Kind == transcript.Result:
 			lines += v.lines(b)
 		case b.Kind == transcript.Output:
-			lines, least = lines+v.lines(b), 1
+			lines += v.lines(b)
+			least = 1
 		}
 	}
 	if lines < least {

@@ -98,7 +98,8 @@ func (v *View) selected(index int) transcript.Span {
 	first, last := v.pressed, v.reached
 	from, to := v.snapshot.Index(first.id), v.snapshot.Index(last.id)
 	if from > to || from == to && first.from > last.from {
-		first, last, from, to = last, first, to, from
+		first, last = last, first
+		from, to = to, from
 	}
 	if from < 0 || index < from || index > to {
 		return transcript.Span{}

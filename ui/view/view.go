@@ -27,13 +27,13 @@ type View struct {
 	folded   map[transcript.ID]bool // the user's own choices
 	counts   map[transcript.ID]lineCount
 
-	// away is set while the view stays at top, and does not follow the end.
-	away bool
-	top  anchor
-	// held keeps it away even with the end in sight.
+	// scrolled is set while the view stays at top, and does not follow the end.
+	scrolled bool
+	top      anchor
+	// held keeps it there even with the end in sight.
 	held bool
-	// peeking opens the outputs that show only their tail, so that scrolling up reaches their start.
-	peeking bool
+	// showingStarts opens the outputs that show only their tail, so that scrolling up reaches their start.
+	showingStarts bool
 	// newest is the last input as of when the view last followed. Outputs before it fold.
 	newest transcript.ID
 	// cleared is the last block that `clear` put out of sight.
@@ -66,7 +66,7 @@ func New(r *render.Renderer) *View {
 // Show sets what the view shows and where.
 func (v *View) Show(snapshot *transcript.Snapshot, area canvas.Rect) {
 	v.snapshot, v.area = snapshot, area
-	if !v.away {
+	if !v.scrolled {
 		if input := snapshot.Last(func(b *transcript.Block) bool { return b.Kind.IsInput() }); input != nil {
 			v.newest = input.ID
 		}
@@ -74,10 +74,14 @@ func (v *View) Show(snapshot *transcript.Snapshot, area canvas.Rect) {
 }
 
 // Following reports whether the view moves with the end of the transcript.
-func (v *View) Following() bool { return !v.away }
+func (v *View) Following() bool { return !v.scrolled }
 
 // Follow goes to the end, and stays with it.
-func (v *View) Follow() { v.away, v.held, v.peeking = false, false, false }
+func (v *View) Follow() {
+	v.scrolled = false
+	v.held = false
+	v.showingStarts = false
+}
 
 // Hold stays on the text now shown, until Follow.
 func (v *View) Hold() {
@@ -98,12 +102,13 @@ func (v *View) Page() int { return max(v.area.H-2, 1) }
 
 // Scroll moves down by a number of rows, or up by a negative one.
 func (v *View) Scroll(rows int) {
-	if rows > 0 && !v.away && !v.Whole {
+	if rows > 0 && !v.scrolled && !v.Whole {
 		return
 	}
 	from := v.start()
-	if rows < 0 && !v.away && !v.Whole {
-		v.peeking, v.cleared = true, 0
+	if rows < 0 && !v.scrolled && !v.Whole {
+		v.showingStarts = true
+		v.cleared = 0
 		from = v.endTop()
 	}
 	v.stayAt(v.move(from, rows))
@@ -128,7 +133,7 @@ func (v *View) Reveal(id transcript.ID) {
 // ReadFromStart scrolls back to the start of the last block, if that is this one and is out of sight.
 func (v *View) ReadFromStart(id transcript.ID) {
 	last := place{index: len(v.snapshot.Blocks) - 1}
-	if !v.away && last.index >= 0 && v.snapshot.Blocks[last.index].ID == id && last.before(v.start()) {
+	if !v.scrolled && last.index >= 0 && v.snapshot.Blocks[last.index].ID == id && last.before(v.start()) {
 		v.stayAt(last)
 	}
 }
@@ -166,7 +171,7 @@ func (v *View) stayAt(top place) {
 		return
 	}
 	it := v.item(top.index)
-	v.away, v.top = true, anchor{it.block.ID, top, -1, v.area.W}
+	v.scrolled, v.top = true, anchor{it.block.ID, top, -1, v.area.W}
 	if line := top.row - it.above(); it.layout != nil && line >= 0 && line+it.skip < it.layout.Len() {
 		v.top.offset = it.layout.Offset(line + it.skip)
 	}
@@ -174,10 +179,10 @@ func (v *View) stayAt(top place) {
 
 // start is the place at the top of the pane. A view that has the end in sight follows it again.
 func (v *View) start() place {
-	if !v.away && v.Whole {
+	if !v.scrolled && v.Whole {
 		return place{}
 	}
-	if !v.away {
+	if !v.scrolled {
 		return v.endTop()
 	}
 	top := v.top.place
