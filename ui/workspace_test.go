@@ -69,6 +69,14 @@ func TestANarrowScreenShowsAPaneOnlyWithTheKeyboard(t *testing.T) {
 	require.Contains(t, frame, "echo apple")
 }
 
+func TestTheSplitGoesToItsEndAndBack(t *testing.T) {
+	s := newStepped(t, 50, "x")
+	s.Log.Append(s.Snapshot.Blocks[1].ID, "first\n"+strings.Repeat("more\n", 100)+"last\n")
+	require.Contains(t, s.press("ctrl-T s"), "first")
+	require.Contains(t, s.press("G"), "last")
+	require.Contains(t, s.press("g"), "first")
+}
+
 // counter is all that a new viewer needs.
 type counter struct {
 	screen *pane.Screen
@@ -111,8 +119,8 @@ func TestThePaletteReachesAPanesAction(t *testing.T) {
 	s.write("pin the exchange")
 	require.Contains(t, s.press("enter"), "pinned · #1")
 	s.press("F1")
-	s.write("close the split")
-	require.Contains(t, s.press("enter"), "esc, q, s has nothing to act on now")
+	s.write("stay on the match")
+	require.Contains(t, s.press("enter"), "enter has nothing to act on now")
 }
 
 func TestTheEditorChangesTheFieldThatHasTheKeyboard(t *testing.T) {

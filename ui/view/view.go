@@ -111,7 +111,11 @@ func (v *View) Scroll(rows int) {
 		v.cleared = 0
 		from = v.endTop()
 	}
-	v.stayAt(v.move(from, rows))
+	to := v.move(from, rows)
+	if to.index >= len(v.snapshot.Blocks) {
+		to = v.endTop()
+	}
+	v.stayAt(to)
 }
 
 // Top is the first block in sight, or nil.

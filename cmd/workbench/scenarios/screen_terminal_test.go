@@ -79,7 +79,7 @@ func TestOneKeyRunsHeldInputsAndAnotherTakesThemBack(t *testing.T) {
 	fail()
 	s.WaitFor("ctrl-X runs 3 held inputs")
 	s.Key("alt-up")
-	s.WaitFor("2 held inputs", "$$$ touch third")
+	s.WaitFor("2 held inputs", "!touch third")
 	require.False(t, h.Exists("first"))
 	s.Key("ctrl-X")
 	s.WaitDone(3)
@@ -148,7 +148,9 @@ func TestASignalEndsTheProgramOnAStalledTerminal(t *testing.T) {
 	s.Until("the end", func(string) bool { return h.Exists("ended") })
 	s.Key("ctrl-Q")
 	s.Until("the terminal's reset", func(string) bool { return !onAlternateScreen(s) })
-	require.Contains(t, h.Read(h.Sessions()[0]), "kept")
+	saved, err := os.ReadFile(h.Sessions()[0])
+	require.NoError(t, err)
+	require.Contains(t, string(saved), "kept")
 }
 
 func TestTheScreenComesBackAfterAStop(t *testing.T) {
