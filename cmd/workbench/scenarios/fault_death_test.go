@@ -39,8 +39,11 @@ func TestFaultDeathInTheUsersCall(t *testing.T) {
 			for round := range faultCount(2, 20) {
 				s.Key("ctrl-L")
 				s.Submit(c.endless)
-				s.Submit(c.next) // it waits behind the call that dies
+				s.Submit(c.next)
+				s.WaitFor("waiting")
 				faultKillCallee(t, h, s)
+				s.WaitFor("1 held input")
+				s.Key("ctrl-X")
 				s.WaitDone(2*round + 2)
 				s.WaitFor(c.says, "back 42")
 			}
