@@ -59,6 +59,12 @@ func (c *Client) Ended() <-chan struct{} { return c.ended }
 // OnEvent is Session.OnEvent until the client leaves.
 func (c *Client) OnEvent(fn func(Event)) { c.session.clients.listen(c, fn) }
 
+// Changed is Client.Changed for the client that Options describes.
+func (s *Session) Changed() <-chan struct{} { return s.opener.Changed() }
+
+// Ended is Client.Ended for the client that Options describes.
+func (s *Session) Ended() <-chan struct{} { return s.opener.Ended() }
+
 // Screens counts the clients that are screens.
 func (s *Session) Screens() int {
 	count := 0

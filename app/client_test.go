@@ -18,7 +18,8 @@ func joinForIntents(r *rig) (*Client, chan Intent) {
 
 func TestEachClientHasItsOwnSignalsUntilItLeaves(t *testing.T) {
 	inSession(t, Options{}, func(t *testing.T, r *rig) {
-		one, two, gone := r.Join(screen), r.Join(ClientOptions{}), r.Join(screen)
+		one, two := r.Join(screen), r.Join(ClientOptions{})
+		gone := r.Join(screen)
 		gone.OnEvent(func(Event) { t.Error("an event came after Leave") })
 		assert.Equal(t, 2, r.Screens())
 		gone.Leave()
@@ -30,6 +31,8 @@ func TestEachClientHasItsOwnSignalsUntilItLeaves(t *testing.T) {
 			assert.Len(t, c.Changed(), 1)
 			assert.Len(t, c.Ended(), 1)
 		}
+		assert.Len(t, r.Changed(), 1)
+		assert.Len(t, r.Ended(), 1)
 		assert.Empty(t, gone.Changed())
 		assert.Empty(t, gone.Ended())
 	})

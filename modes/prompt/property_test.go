@@ -153,7 +153,8 @@ func (w *world) checking(t *rapid.T, act func()) {
 		require.NoError(t, request.Check())
 		require.NotContains(t, request.Body, madeUpSecret)
 		for _, mark := range w.marks.FindAllString(request.Body, -1) {
-			if mark = strings.ToLower(mark); strings.Contains(old.String(), mark) {
+			mark = strings.ToLower(mark)
+			if strings.Contains(old.String(), mark) {
 				require.Contains(t, visible.String(), mark, "in %s", request.Body)
 			}
 		}
@@ -168,7 +169,8 @@ func (w *world) run(t *rapid.T) {
 }
 
 func (w *world) hide(t *rapid.T) {
-	switch b := w.pick(t); rapid.IntRange(0, 4).Draw(t, "how") {
+	b := w.pick(t)
+	switch rapid.IntRange(0, 4).Draw(t, "how") {
 	case 3:
 		w.log.HideExchange(b.Root, !b.Withheld)
 	case 4:

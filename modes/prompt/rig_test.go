@@ -105,7 +105,8 @@ func (r *rig) Notify() {
 }
 
 func (r *rig) Ask(_ context.Context, q modes.Question) (modes.Answer, error) {
-	if r.questions = append(r.questions, q); len(r.questions) > len(r.answers) {
+	r.questions = append(r.questions, q)
+	if len(r.questions) > len(r.answers) {
 		return modes.Answer{}, modes.ErrNoOneToAsk
 	}
 	return modes.Answer{Key: rune(r.answers[len(r.questions)-1])}, nil

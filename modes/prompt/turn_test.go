@@ -150,7 +150,8 @@ func TestACallThatStopsASubagentStopsTheWholeTurn(t *testing.T) {
 	r := newRig(t)
 	r.extra = []tools.Tool{toolThat("halt", "", func(context.Context, string, tools.Grant) error { return errStopped })}
 	r.call = func(ctx context.Context, tool tools.Tool, call *transcript.Block, log *transcript.Log) transcript.Outcome {
-		if outcome := callUngated(ctx, tool, call, log); tool.Name != subagentName {
+		outcome := callUngated(ctx, tool, call, log)
+		if tool.Name != subagentName {
 			return outcome
 		}
 		return transcript.Outcome{State: transcript.Failed}
