@@ -58,7 +58,9 @@ func (s *Session) runInput(ctx context.Context, in Input) Result {
 	s.queues.place(job, out.Parent)
 
 	slog.Debug("input began", "mode", in.Mode, "block", int(out.Parent))
+	noteExports := s.Secrets.WatchExports(log, log.Block(out.Parent))
 	outcome, err := mode.Run(ctx, log.Block(out.Parent), out)
+	noteExports()
 	if err != nil {
 		outcome.State = failure(ctx)
 		if outcome.State == transcript.Failed {

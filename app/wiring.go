@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"workbench/app/config"
 	"workbench/app/internal/curate"
 	"workbench/app/internal/gate/hooks"
 	"workbench/app/internal/gate/permissions"
@@ -76,6 +77,7 @@ func (f *features) commands() []Command {
 		f.setup.Commands(),
 		f.permissions.Commands(),
 		[]Command{f.hooks.Command()},
+		f.Secrets.Commands(),
 		f.Undo.Commands(),
 		f.toolbox.Commands(),
 		f.kernels.Commands(),
@@ -209,7 +211,7 @@ func wireKernel(s *Session) error {
 // wireSafety makes what limits the model: what it sees, what it may do, and how that is taken back.
 func wireSafety(s *Session) {
 	s.Secrets = secrets.New(secrets.Options{
-		Host: s, Dir: s.opts.Dir, Environ: s.shell.Environ,
+		Host: s, Dir: s.opts.Dir, Project: s.config.Project().Repository, DataDir: config.DataDir(), Environ: s.shell.Environ,
 		Keys: func() []string { return slices.Concat(s.models.Keys(), s.mcp.Secrets()) },
 	})
 	s.transcripts.follow(s.Secrets.Follow)
@@ -235,7 +237,7 @@ func wireSafety(s *Session) {
 	s.transcripts.follow(s.hooks.Start)
 	s.permissions = permissions.New(permissions.Options{
 		Host: s, Config: s.config, Dir: s.opts.Dir, Interactive: s.opts.Interactive, Added: s.opts.Tools,
-		Environ: s.shell.Environ, Hooks: s.hooks.Runner, Redact: s.Secrets.Redact, Watch: s.Undo.Watch,
+		Environ: s.shell.Environ, Hooks: s.hooks.Runner, Redact: s.Secrets.Redact, MasksIn: s.Secrets.MasksIn, Watch: s.Undo.Watch,
 		Tools: func(ctx context.Context) []tools.Tool { return s.toolbox.Table(ctx) },
 		Offer: func(command string) {
 			if !s.submitter(modes.Prompt).opts.Screen {

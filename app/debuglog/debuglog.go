@@ -41,19 +41,19 @@ func Start() error {
 }
 
 // knownSecrets is read once. A session's own redactor takes locks that a caller of slog may hold.
-func knownSecrets() []string {
+func knownSecrets() []redact.Secret {
 	secrets := redact.InEnviron(os.Environ())
 	credentials, _ := config.Credentials() // the session reports a file that cannot be read
 	for _, credential := range credentials {
 		if credential.Key != "" {
-			secrets = append(secrets, credential.Key)
+			secrets = append(secrets, redact.Secret{Value: credential.Key})
 		}
 	}
 	return secrets
 }
 
-func newLogger(out *boundedFile, secrets []string) *slog.Logger {
-	redactor := redact.New(secrets)
+func newLogger(out *boundedFile, secrets []redact.Secret) *slog.Logger {
+	redactor := redact.New(redact.Options{Known: secrets})
 	clean := func(_ []string, attr slog.Attr) slog.Attr {
 		if kind := attr.Value.Kind(); kind != slog.KindString && kind != slog.KindAny {
 			return attr

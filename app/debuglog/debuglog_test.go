@@ -13,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"workbench/transcript/redact"
 )
 
 func open(t *testing.T, path string, limit int64) *boundedFile {
@@ -54,7 +56,7 @@ func TestTwoWritersKeepTheNewestRecordsWithinTheLimit(t *testing.T) {
 func TestRecordsAreRedactedShortAndOurOwn(t *testing.T) {
 	const key = "correct-horse-battery"
 	path := filepath.Join(t.TempDir(), "debug.log")
-	logger := newLogger(open(t, path, maxSize), []string{key})
+	logger := newLogger(open(t, path, maxSize), []redact.Secret{{Value: key}})
 
 	logger.Debug("tried "+key, "cause", errors.New("refused "+key), "name", strings.Repeat("x ", 95)+key+strings.Repeat(" y", 500), "escape", "\x1b[2J\n", "status", 401)
 	fromALibrary := slog.NewRecord(time.Now(), slog.LevelInfo, "the user's words", 0)

@@ -23,6 +23,8 @@ type Command struct {
 	Queue modes.Name
 	// Slow lets later inputs go ahead while the command runs. Without it or a Queue they wait.
 	Slow bool
+	// Confidential says that the argument may be a secret, so no history keeps it.
+	Confidential bool
 	// Language highlights what the command prints.
 	Language string
 	// Run returns the plain text to print, if any.

@@ -19,6 +19,8 @@ import (
 	"workbench/modes/prompt/tools"
 	"workbench/modes/prompt/window"
 	"workbench/transcript"
+	"workbench/transcript/redact"
+	"workbench/transcript/redact/ledger"
 )
 
 // rig is the mode with the real adapters, a scripted server, and the least of a session around it.
@@ -54,7 +56,7 @@ func rigOn(server *scripted.Server) *rig {
 
 // restart forgets all that is not in the log.
 func (r *rig) restart() {
-	r.Mode = New(Options{Host: r, Window: window.New(func() []string { return r.secrets }), Models: r, Tools: r, Gate: r, Hooks: r})
+	r.Mode = New(Options{Host: r, Window: window.New(ledger.New(r.surroundings)), Models: r, Tools: r, Gate: r, Hooks: r})
 }
 
 func (r *rig) ID() string                         { return "session" }
@@ -200,4 +202,11 @@ func plot(t require.TestingT, width, height int) []byte {
 	var data bytes.Buffer
 	require.NoError(t, png.Encode(&data, image.NewGray(image.Rect(0, 0, width, height))))
 	return data.Bytes()
+}
+
+func (r *rig) surroundings() (around ledger.Surroundings) {
+	for _, value := range r.secrets {
+		around.Secrets = append(around.Secrets, redact.Secret{Value: value})
+	}
+	return around
 }

@@ -1,105 +1,154 @@
 package redact
 
-import "strings"
+import (
+	"net/url"
+	"strings"
+)
 
-// form is a way to write a secret. read is given the place of its sign, and the place after it.
+// form is a way to write a secret with no name beside it. read is given the place of its sign, and the place after it.
 type form struct {
-	sign string
-	read func(text string, sign, after int) (value Match, secret bool)
+	sign, why string
+	read      func(text string, sign, after int) (value, bool)
 }
+
+const whyFlag = "a password in a command"
 
 var forms = [...]form{
-	{"=", afterSign}, {":", afterSign}, {"://", urlPassword}, {" --", afterName},
-	{"%env ", afterName}, {"setenv ", afterName}, {"ENV ", afterName}, {"x ", afterExport}, {"setdefault(", afterArgument},
-	{"password ", afterWord}, {"password>", afterWord}, {" -u ", userPassword}, {" --user ", userPassword},
-	{" -p", passwordFlag}, {" -a ", passwordFlag}, {" -P ", passwordFlag}, {" -w ", passwordFlag},
-	{"hooks.slack.com/services/", webhook}, {"discord.com/api/webhooks/", webhook},
+	{"://", "a password in an address", urlPassword}, {"@tcp(", "a password in an address", dsnPassword},
+	{":5432:", "a line of .pgpass", pgpassPassword},
+	{" -u ", whyFlag, userPassword}, {" --user ", whyFlag, userPassword},
+	{" -p", whyFlag, passwordFlag}, {" -a ", whyFlag, passwordFlag}, {" -P ", whyFlag, passwordFlag}, {" -w ", whyFlag, passwordFlag},
+	{" BY '", "a password in SQL", identifiedBy}, {" by '", "a password in SQL", identifiedBy},
+	{"Bearer ", "a bearer token", bearer}, {"Cookie: ", "a cookie", cookie}, {"cookie: ", "a cookie", cookie},
+	{"login(", "a password in a call", lastArgument}, {"getConnection(", "a password in a call", lastArgument},
+	{"hooks.slack.com/services/", "a webhook", webhook}, {"discord.com/api/webhooks/", "a webhook", webhook},
 }
 
-// assignments finds the values given to secret names (NAME=value, "name": "value", --name value),
-// and the passwords in URLs.
-func assignments(text string) (matches []Match) {
+// unnamed finds the secrets that only their place gives away.
+func unnamed(text string) (matches []Match) {
 	for _, form := range forms {
-		for at := 0; ; at++ {
-			i := strings.Index(text[at:], form.sign)
-			if i < 0 {
-				break
+		done := 0
+		for at := range occurrences(text, form.sign) {
+			if at < done {
+				continue
 			}
-			at += i
-			value, secret := form.read(text, at, at+len(form.sign))
+			v, secret := form.read(text, at, at+len(form.sign))
+			end := v.start + len(v.text)
 			if secret {
-				matches = append(matches, value)
+				matches = append(matches, Match{Start: v.start, End: end, Why: form.why})
 			}
 			// Reading a long value again for each sign in it would take quadratic time.
-			if secret || value.End-value.Start > longestName {
-				at = value.End - 1
+			if secret || len(v.text) > longestName {
+				done = end
 			}
 		}
 	}
 	return matches
 }
 
-func afterSign(text string, sign, after int) (Match, bool) {
-	switch text[sign:min(len(text), sign+2)] {
-	case "==", "::", ":/":
-		return Match{}, false
-	case ":=", "=>":
-		after++
-	}
-	start, end := nameBefore(text, sign)
-	a := assignment{name: text[start:end], sign: text[sign]}
-	a.variable = a.sign == '=' && end == sign && classesOf(a.name)&lower == 0 && !strings.HasSuffix(text[:start], "(")
-	return a.judge(text, after)
+func passwordAt(text string, at int, place placement) (value, bool) {
+	v := value{name: "password", secrecy: password, place: place}.read(text, at)
+	return v, v.isSecret()
 }
 
-// afterName reads `name value`.
-func afterName(text string, _, after int) (Match, bool) {
-	end := skip(text, after, word)
-	if !strings.HasPrefix(text[end:], " ") || strings.HasPrefix(text[end:], " -") {
-		return Match{}, false
+func identifiedBy(text string, sign, after int) (value, bool) {
+	statement := strings.ToUpper(text[lineStart(text, sign):sign])
+	if !strings.Contains(statement, "IDENTIFIED") || strings.Contains(statement, " THE ") {
+		return value{}, false
 	}
-	a := assignment{name: text[after:end]}
-	a.variable = classesOf(a.name)&lower == 0
-	return a.judge(text, end+1)
+	return passwordAt(text, after-1, literal)
 }
 
-// afterExport reads fish's `set -gx NAME value`.
-func afterExport(text string, sign, after int) (Match, bool) {
-	if !strings.HasSuffix(text[:skipBack(text, sign, letter)], "set -") {
-		return Match{}, false
+func bearer(text string, _, after int) (value, bool) { return passwordAt(text, after, beside) }
+
+// cookie reads the first cookie of a header.
+func cookie(text string, _, after int) (value, bool) {
+	sign := skip(text, after, word)
+	if byteAt(text, sign) != '=' {
+		return value{}, false
 	}
-	return afterName(text, sign, after)
+	return passwordAt(text, sign+1, beside)
 }
 
-// afterArgument reads `"name", "value"`.
-func afterArgument(text string, _, after int) (Match, bool) {
-	comma := strings.IndexByte(text[after:min(len(text), after+longestName)], ',')
-	if comma < 0 {
-		return Match{}, false
+// lastArgument reads login("user", "password").
+func lastArgument(text string, _, after int) (value, bool) {
+	list := mention{text: text, secrecy: password}.strings(after)
+	if len(list) == 0 {
+		return value{}, false
 	}
-	return afterSign(text, after+comma, after+comma+1)
+	last := list[len(list)-1]
+	return last, last.start > after+2 && last.isSecret()
 }
 
-// afterWord reads a password as .netrc and XML have it.
-func afterWord(text string, _, after int) (Match, bool) {
-	end := min(len(text), after+longestName)
-	if tag := strings.Index(text[after:end], "</"); tag >= 0 {
-		end = after + tag
+// pgpassPassword reads host:5432:database:user:password.
+func pgpassPassword(text string, _, after int) (value, bool) {
+	fields := strings.SplitN(text[after:lineEnd(text, after)], ":", 3)
+	if len(fields) < 3 || classesOf(fields[0]+fields[1])&space != 0 {
+		return value{}, false
 	}
-	a := assignment{name: "password"}
-	value, secret := a.judge(text[:end], after)
-	return value, secret && mixed(a.value) && classesOf(a.value)&dot == 0
+	return passwordAt(text, after+len(fields[0])+len(fields[1])+2, bare)
+}
+
+// dsnPassword reads user:password@tcp(host).
+func dsnPassword(text string, sign, _ int) (value, bool) {
+	start := lineStart(text, sign)
+	start += strings.LastIndexAny(text[start:sign], blanks+quotes) + 1
+	user, secret, _ := strings.Cut(text[start:sign], ":")
+	return value{text: secret, start: start + len(user) + 1}, secret != "" && !isReference(secret) && !isStandIn(secret)
+}
+
+// urlPassword reads user:password@host, or token@host. People leave @, # and / in a password unescaped.
+func urlPassword(text string, _, at int) (value, bool) {
+	end := at
+	for end < min(len(text), at+longestLine) && text[end] > ' ' && !isQuote(text[end]) && !strings.HasPrefix(text[end:], "://") {
+		end++
+	}
+	address := text[at:end]
+	first := strings.IndexByte(address, '@')
+	if first < 0 {
+		return value{}, false
+	}
+	user, rest, hasPassword := strings.Cut(address, ":")
+	if !hasPassword || len(user) > first && !strings.Contains(rest, "@") {
+		token := address[:first]
+		return value{text: token, start: at}, len(token) >= shortestToken && mixed(token) && generated(token) && !strings.Contains(token, "/")
+	}
+	port := skip(rest, 0, digit)
+	if strings.ContainsAny(user, "/[") || byteAt(rest, port) == '/' {
+		return value{}, false
+	}
+	secret := rest[:hostSign(rest)]
+	isExample := isStandIn(unescaped(secret)) || len(secret) < 4 || isReference(secret) && !strings.HasPrefix(secret, "%2")
+	return value{text: secret, start: at + len(user) + 1}, !isExample
+}
+
+func unescaped(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return strings.ReplaceAll(plain, " ", "")
+	}
+	return text
+}
+
+// hostSign finds the @ before the host: the last one before the path.
+func hostSign(address string) int {
+	first := strings.IndexByte(address, '@')
+	if path := strings.IndexByte(address[first:], '/'); path >= 0 {
+		address = address[:first+path]
+	}
+	return strings.LastIndexByte(address, '@')
 }
 
 // userPassword reads curl's user:password, but not docker's user:group.
-func userPassword(text string, sign, after int) (Match, bool) {
+func userPassword(text string, sign, after int) (value, bool) {
 	const reach = 300
 	user := skip(text, skip(text, after, other), word)
-	if !strings.HasPrefix(text[user:], ":") || !strings.Contains(text[max(0, sign-reach):sign], "curl") {
-		return Match{}, false
+	if byteAt(text, user) == '@' {
+		user = skip(text, user+1, word)
 	}
-	a := assignment{name: "password", variable: true}
-	return a.judge(text, user+1)
+	if byteAt(text, user) != ':' || !strings.Contains(text[max(0, sign-reach):sign], "curl") {
+		return value{}, false
+	}
+	return passwordAt(text, user+1, variable)
 }
 
 // passwordFlags are the short flags that take a password, by how the program's name begins.
@@ -110,7 +159,7 @@ var passwordFlags = [...][2]string{
 }
 
 // passwordFlag reads a password after a short flag, which only the command's name gives away.
-func passwordFlag(text string, sign, _ int) (Match, bool) {
+func passwordFlag(text string, sign, _ int) (value, bool) {
 	const reach = 200
 	command := text[max(0, sign-reach):sign]
 	command = command[strings.LastIndexAny(command, "\n;|&")+1:]
@@ -124,53 +173,22 @@ func passwordFlag(text string, sign, _ int) (Match, bool) {
 		if at < 0 || skipBack(command, at, word) < at || strings.Contains(command[at:], flag[:3]) {
 			continue
 		}
-		a := assignment{name: "password", variable: true}
-		value, secret := a.judge(text, sign+len(flag))
-		isPorts := strings.Contains(a.value, ":") && classesOf(a.value)&letter == 0 // docker run --name mysql -p 3306:3306
-		if secret && !isPorts && a.value[0] != '-' {
-			return value, true
+		v, secret := passwordAt(text, sign+len(flag), variable)
+		isPorts := strings.Contains(v.text, ":") && classesOf(v.text)&letter == 0 // docker run --name mysql -p 3306:3306
+		if secret && !isPorts && (v.text[0] != '-' || random(v.text)) {
+			return v, true
 		}
 	}
-	return Match{}, false
+	return value{}, false
 }
 
 // webhook reads the path of an address that is its own password.
-func webhook(text string, _, after int) (Match, bool) {
+func webhook(text string, _, after int) (value, bool) {
 	end := skip(text, after, word)
 	for range 2 {
 		if strings.HasPrefix(text[end:], "/") {
 			end = skip(text, end+1, word)
 		}
 	}
-	return Match{Start: after, End: end}, mixed(text[after:end]) && generated(text[after:end])
-}
-
-// nameBefore finds the name in `name =`, `"name":`, `["name"] =` and `name: str =`.
-func nameBefore(text string, sign int) (start, end int) {
-	const reach = 32 // gofmt and people line values up
-	for end = sign; end > max(0, sign-reach); end-- {
-		if c := text[end-1]; c != ' ' && c != '\t' && c != '"' && c != '\'' && c != ']' && c != '\\' {
-			break
-		}
-	}
-	start = skipBack(text, end, word)
-	if name := text[start:end]; (name == "str" || name == "string") && text[sign] == '=' && start > 1 && text[start-1] == ' ' {
-		end = len(strings.TrimSuffix(text[:start-1], ":"))
-		start = skipBack(text, end, word)
-	}
-	return start, end
-}
-
-// urlPassword reads user:password@host, or token@host.
-func urlPassword(text string, _, at int) (Match, bool) {
-	authority := text[at:min(len(text), at+longestValue)]
-	if end := strings.IndexAny(authority, "/ \t\r\n\"'`"); end >= 0 {
-		authority = authority[:end]
-	}
-	end := max(0, strings.LastIndexByte(authority, '@'))
-	user, password, _ := strings.Cut(authority[:end], ":")
-	if password == "" {
-		return Match{Start: at, End: at + len(user)}, len(user) >= shortestToken && mixed(user) && generated(user)
-	}
-	return Match{Start: at + end - len(password), End: at + end}, !isPlaceholder(password, 0) || strings.HasPrefix(password, "%2")
+	return value{text: text[after:end], start: after}, mixed(text[after:end]) && generated(text[after:end])
 }

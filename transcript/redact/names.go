@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // secrecy is what a name says about its value.
 type secrecy int
@@ -17,20 +20,23 @@ const (
 const longestName = 80
 
 func classify(name string) secrecy {
-	if len(name) > longestName || !hinted(name) {
+	if len(name) > longestName || nextHint(name, 0) < 0 {
 		return ordinary
 	}
 	result, previous := ordinary, ""
 	for _, w := range words(name) {
 		switch {
-		case strings.HasSuffix(w, "password"), strings.HasSuffix(w, "passwd"), w == "passphrase", (w == "pass" || w == "pwd") && !countsPasses(previous):
+		case hasAnySuffix(w, "password", "passwords", "passwd", "passphrase", "passcode", "requirepass", "dbpass", "storepass", "keypass", "sshpass", "rootpw", "bindpw", "masterauth"):
 			result = password
-		case strings.HasSuffix(w, "token"), strings.HasSuffix(w, "secret"), w == "authorization", w == "credential", w == "credentials",
-			w == "apikey", w == "secretkey", w == "accesskey", w == "privatekey":
+		case w == "pass" && previous != "" && !countsPasses(previous), w == "pwd" && name != "PWD", w == "pw":
+			result = password
+		case hasAnySuffix(w, "token", "secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "sessionid", "sessid"):
+			result = credential
+		case w == "authorization", w == "credential", w == "credentials", w == "pass" && previous == "", w == "psk":
 			result = credential
 		case w == "key":
 			result = keyAfterWord(previous)
-		case w == "auth", previous != "" && (w == "pat" || w == "keys"):
+		case w == "auth", w == "cookie", w == "secrets", previous != "" && w == "keys", w == "pat" && previous != "" && classesOf(name)&lower == 0:
 			result = max(result, someKey)
 		case describesSecret(w):
 			result = ordinary
@@ -40,23 +46,41 @@ func classify(name string) secrecy {
 	return result
 }
 
-// hinted is a quick test that spares most names the splitting into words.
-func hinted(name string) bool {
+func hasAnySuffix(text string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
+
+// nextHint finds the end of a few letters that a secret's name would have, or returns -1.
+// It spares most names the splitting into words.
+func nextHint(text string, from int) int {
 	var last uint32
-	for i := range len(name) {
-		switch last = (last<<8 | uint32(name[i]|0x20)) & 0xFFFFFF; last {
-		case 'k'<<16 | 'e'<<8 | 'y', 't'<<16 | 'o'<<8 | 'k', 'c'<<16 | 'r'<<8 | 'e', 'p'<<16 | 'a'<<8 | 's',
-			'p'<<16 | 'w'<<8 | 'd', 'u'<<16 | 't'<<8 | 'h', 'p'<<16 | 'a'<<8 | 't':
-			return true
+	for i := from; i < len(text); i++ {
+		last = last<<8 | uint32(text[i]|0x20)
+		if !endsHint[byte(last)] {
+			continue
+		}
+		switch last & 0xFFFFFF {
+		case 'k'<<16 | 'e'<<8 | 'y', 't'<<16 | 'o'<<8 | 'k', 'p'<<16 | 's'<<8 | 'k', 'o'<<16 | 'o'<<8 | 'k', 'u'<<16 | 't'<<8 | 'h':
+			return i
+		}
+		switch last {
+		case 'p'<<24 | 'a'<<16 | 's'<<8 | 's', 's'<<24 | 'e'<<16 | 'c'<<8 | 'r', 'c'<<24 | 'r'<<16 | 'e'<<8 | 'd',
+			'o'<<24 | 'n'<<16 | 'i'<<8 | 'd', 's'<<24 | 's'<<16 | 'i'<<8 | 'd', ('_'|0x20)<<24 | 'p'<<16 | 'a'<<8 | 't':
+			return i
+		}
+		if last&0xFFFF == 'p'<<8|'w' {
+			return i
 		}
 	}
-	return false
+	return -1
 }
+
+var endsHint = [256]bool{'y': true, 'k': true, 'h': true, 's': true, 'r': true, 'd': true, 't': true, 'w': true}
 
 // countsPasses reports whether "pass" after a word is a round of work, as in first_pass.
 func countsPasses(previous string) bool {
 	switch previous {
-	case "", "first", "second", "last", "single", "multi", "forward", "backward", "render", "low", "high", "band", "tests":
+	case "one", "two", "first", "second", "last", "single", "multi", "forward", "backward", "render", "low", "high", "band", "tests":
 		return true
 	}
 	return false
@@ -66,7 +90,8 @@ func keyAfterWord(previous string) secrecy {
 	switch previous {
 	case "api", "secret", "access", "private", "auth", "signing", "encryption", "license", "master", "account", "subscription":
 		return credential
-	case "public", "pub", "primary", "foreign", "sort", "partition", "cache", "gpg", "hot", "publishable":
+	case "public", "pub", "primary", "foreign", "sort", "partition", "cache", "gpg", "hot", "publishable", "join", "group", "merge", "index",
+		"lookup", "routing", "row", "range", "hash", "unique", "idempotency", "object", "s", "map", "parameter", "dedup":
 		return ordinary
 	}
 	return someKey
@@ -78,7 +103,8 @@ func describesSecret(w string) bool {
 	case "file", "path", "dir", "url", "uri", "endpoint", "host", "domain", "sock", "socket", "id", "ids", "name", "env", "var",
 		"type", "kind", "length", "len", "size", "count", "limit", "ttl", "timeout", "expiry", "header", "prefix", "field", "label",
 		"pattern", "regex", "format", "method", "mode", "provider", "helper", "command", "cmd", "store", "enabled", "required",
-		"error", "err", "algorithm", "user", "username", "email", "arn", "ref", "version", "bindings", "prompt", "rate":
+		"error", "err", "algorithm", "user", "username", "email", "arn", "ref", "version", "bindings", "prompt", "rate", "at", "expires", "policy", "hint",
+		"class", "usage", "changed", "updated", "encoding", "location", "sha", "servers":
 		return true
 	}
 	return false

@@ -3,6 +3,7 @@ package redact
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -68,6 +69,7 @@ func TestSecretsAreWithheld(t *testing.T) {
 		"set -gx MY_TOKEN «plainwords»",
 		"https://hooks.slack.com/" + "services/«T0A/B0B/" + body + "» ",
 		`"auth": "«` + body + `==»"`,
+		"def test_login():\n    login(api_key='«" + body + "»')\n",
 		"login --password «hunter2» --verbose",
 		"mysql -uroot -p«TopSecret99» prod", "/usr/bin/mysqldump -p'«two words»' prod", "sshpass -p «Hunter2xyz» ssh -p 2222 host",
 		"redis-cli -a «R3disPw99» ping", "docker login -u me -p «D0ckerPw77»", "unzip -P «letmein» a.zip",
@@ -79,9 +81,9 @@ func TestSecretsAreWithheld(t *testing.T) {
 	} {
 		before, rest, _ := strings.Cut(text, "«")
 		secret, after, _ := strings.Cut(rest, "»")
-		redacted := New(nil).Redact(before + secret + after)
-		assert.Equal(t, before+Mark+after, redacted)
-		assert.Equal(t, redacted, New(nil).Redact(redacted), "a second pass")
+		redacted := New(Options{}).Redact(before + secret + after)
+		assert.Equal(t, before+Mask(1)+after, redacted)
+		assert.Equal(t, redacted, New(Options{}).Redact(redacted), "a second pass")
 	}
 }
 
@@ -108,38 +110,78 @@ func TestOrdinaryTextPasses(t *testing.T) {
 		"password: password\n", "password: SecretStr\n", "Password: incorrect\n", `BAD_PASSWORD = "Wrong login details"`,
 		"docker run -u postgres:postgres db", "the password is kept", "ssh://git@host/a", "ENV PATH /usr/bin", "set -x",
 		"mysql -p production", "mkdir -p mysql/data", "mysql; mkdir -p data1", "docker run --name mongo -p 27017:27017 mongo", "gzip -P level9",
+		`Signer(secret_key="new-secret-2024")`, `JOIN_KEY = "customer_id"`, `dict(token="##ization2")`, `"@inquirer/password": "^4.0.10"`,
+		"def test_login():\n    login(password='hunter22')\n", `["user", "password", "created_at"]`, "token,count\nthe,100\nrunning,20\n", "log('[REDACTED]')",
 		"1.50 0x10 --- PASS: TestSomething2 (0.00s)",
 	} {
-		assert.Equal(t, text, New(nil).Redact(text))
+		assert.Equal(t, text, New(Options{}).Redact(text))
 	}
 }
 
+func knowing(values ...string) *Redactor {
+	var known []Secret
+	for _, value := range values {
+		known = append(known, Secret{Value: value})
+	}
+	return New(Options{Known: known})
+}
+
+func valuesOf(secrets []Secret) (values []string) {
+	for _, secret := range secrets {
+		values = append(values, secret.Value)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
 func TestKnownValuesAreFoundWholeAndInPieces(t *testing.T) {
-	r := New([]string{body, "hunter2", "my-database-password"})
-	assert.Equal(t, "x"+Mark+"y "+Mark, r.Redact("x"+body+"y hunter2"))
-	assert.Equal(t, Mark+"\n"+Mark, r.Redact(body[:20]+"\n"+body[20:]), "wrapped")
-	assert.Equal(t, Mark+" "+Mark, New([]string{body[:16]}).Redact(body[:8]+" "+body[8:16]), "in halves")
-	assert.Equal(t, "the database-password setting", r.Redact("the database-password setting"))
-	assert.Equal(t, "so far "+Mark, Replace("so far hunt", r.FindUnfinished("so far hunt")))
+	for text, want := range map[string]string{
+		"x" + body + "y hunter2 hunter2":  "[REDACTED-1] [REDACTED-2] [REDACTED-2]",
+		body[:20] + "\n" + body[20:]:      "[REDACTED-1]\n[REDACTED-2]",
+		`a\nhunter2 -phunter2`:            `a\n[REDACTED-1] -p[REDACTED-1]`,
+		"the database-password setting":   "the database-password setting",
+		"postgres postgresql postgres_db": "[REDACTED-1] postgresql postgres_db",
+	} {
+		assert.Equal(t, want, knowing(body, "hunter2", "my-database-password", "postgres").Redact(text))
+	}
+	assert.Equal(t, Mask(1)+" "+Mask(2), knowing(body[:16]).Redact(body[:8]+" "+body[8:16]), "in halves")
+	r := knowing("hunter2")
+	assert.Equal(t, "so far "+Mask(1), r.Replace("so far hunt", r.FindUnfinished("so far hunt")))
+	assert.Equal(t, "a "+Mask(1), New(Options{Sealed: []Seal{SealOf("marmalade")}}).Redact("a marmalade"))
+}
+
+func TestOnlyMasksThatWereGivenCount(t *testing.T) {
+	masks := ResumeMasks([]Fingerprint{FingerprintOf("first")})
+	assert.Equal(t, Mask(2), masks.For(Secret{Value: "second"}))
+	assert.Equal(t, Mask(1), masks.For(Secret{Value: "first"}))
+	assert.Equal(t, []string{Mask(2), Mask(1)}, masks.In(`[REDACTED] REDACTED [REDACTED-2] [REDACTED-3] s/\[REDACTED-1\]/`))
 }
 
 func TestValuesAreLearntFromVariables(t *testing.T) {
 	environ := []string{
 		"A_TOKEN=" + body, "DB_PASSWORD=postgres", "DATABASE_URL=postgres://a:pa55word@db", "HOME=/home/somebody",
-		"KEY_FILE=/etc/app/key.pem", "MAX_TOKENS=100000000",
+		"KEY_FILE=/etc/app/key.pem", "MAX_TOKENS=100000000", "JOIN_KEY=customer_id", "PWD=/x",
 	}
-	assert.Equal(t, []string{body, "pa55word"}, InEnviron(environ))
-	assert.Equal(t, []string{"first-value-1"}, Assigned("export X_KEY=first-value-1 Y=second-value-2"))
-	assert.Equal(t, []string{"ghp_" + body}, Generated("echo ghp_"+body), "it may be printed in parts, or stuck to other text")
+	assert.Equal(t, []string{body, "pa55word"}, valuesOf(InEnviron(environ)))
+	assert.Equal(t, []string{"first-value-1"}, valuesOf(Typed("export X_KEY=first-value-1 Y=second-value-2")))
+	assert.Equal(t, []string{"ghp_" + body}, valuesOf(Evident("echo ghp_"+body)), "it may be printed in parts, or stuck to other text")
+}
+
+func TestEveryNamedValueOfADotenvIsLearnt(t *testing.T) {
+	text := "\uFEFFSMTP_PASSWORD=qzvtmwkrbxnplsdh\r\nexport DB_PW = 'two words' # a note\r\n\r\napi_token=123456 # a note\n" +
+		"MAPS_KEY=\"abcdef\"\nJOIN_KEY=customer_id\nUSE_AUTH=disabled\nSHORT_SECRET=12345\nHOST=example.com\nB_TOKEN=${A_TOKEN}\n"
+	assert.Equal(t, []string{"123456", "abcdef", "qzvtmwkrbxnplsdh", "two words"}, valuesOf(InDotenv(".env", text)))
+	for _, secret := range madeUp(500) {
+		assert.Contains(t, valuesOf(InDotenv(".env", "DB_PASSWORD="+secret)), secret)
+	}
 }
 
 func TestAKnownValueNeverSurvives(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.StringMatching(`(same-start-)?[ab1/ é]{6,30}`), 1, 40).Draw(t, "values")
-		text := strings.Join(rapid.SliceOf(rapid.OneOf(rapid.SampledFrom(values), rapid.String())).Draw(t, "text"), "")
-		redacted := New(values).Redact(text)
+		text := strings.Join(rapid.SliceOf(rapid.OneOf(rapid.SampledFrom(values), rapid.StringMatching(`[c-z=:,]*`))).Draw(t, "text"), "\n")
+		redacted := knowing(values...).Redact(text)
 		for _, value := range values {
-			require.NotContains(t, redacted, value)
+			require.NotContains(t, strings.Split(redacted, "\n"), value)
 		}
 	})
 }
@@ -148,7 +190,7 @@ func FuzzFind(f *testing.F) {
 	for _, seed := range []string{"A_KEY=\"x\\\"", "a://b:c@d", "-----BEGIN PRIVATE KEY-----\n" + keyLine, "SG.a.eyJ.ey" + body, " --token x"} {
 		f.Add(seed)
 	}
-	r := New([]string{body, "pässwörd-123456"})
+	r := knowing(body, "pässwörd-123456")
 	f.Fuzz(func(t *testing.T, text string) {
 		done := -1
 		for _, m := range r.FindUnfinished(text) {
@@ -167,10 +209,10 @@ func BenchmarkRedact(b *testing.B) {
 			random.IntN(60), random.IntN(1e6), random.Uint64(), random.IntN(900))
 	}
 	texts := map[string]string{"log": log.String()}
-	for name, unit := range map[string]string{"one word": "a", "signs": "token=", "urls": "://", "dots": "SG.", "hooks": "hooks.slack.com/services/", "words": "password ", "fences": "-----END PRIVATE KEY-----"} {
+	for name, unit := range map[string]string{"one word": "a", "signs": "token=", "urls": "://", "dots": "SG.", "hooks": "hooks.slack.com/services/", "words": "password ", "heads": "password  a\n", "lists": `token=["a",`, "fences": "-----END PRIVATE KEY-----"} {
 		texts[name] = strings.Repeat(unit, 5<<20/len(unit))
 	}
-	r := New([]string{body, "hunter2"})
+	r := knowing(body, "hunter2")
 	for name, text := range texts {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

@@ -30,7 +30,7 @@ func tokens(text string) (matches []Match) {
 		for at := start; end-at >= shortestToken; at = skip(text, at, word&^dot) + 1 {
 			at = skip(text, at, joiner|dot) // as on a removed line of a diff
 			if n := tokenLength(text[at:end]); n > 0 {
-				matches = append(matches, Match{Start: at, End: at + n})
+				matches = append(matches, Match{Start: at, End: at + n, Why: "the shape of a token"})
 				at += n
 			}
 		}
@@ -94,6 +94,7 @@ func privateKeys(text string) (matches []Match) {
 			body = keyBefore(text, done, from+end)
 		}
 		if body.End > body.Start {
+			body.Why = "a private key"
 			matches = append(matches, body)
 		}
 		done = max(body.End, at)
@@ -132,7 +133,8 @@ func keyBefore(text string, floor, from int) (body Match) {
 			i--
 		}
 		if isKeyLine(text[i:end]) {
-			body, last = Match{Start: i, End: len(strings.TrimRight(text[:from], "\r\n"))}, i
+			body = Match{Start: i, End: len(strings.TrimRight(text[:from], "\r\n"))}
+			last = i
 		}
 	}
 	return body

@@ -14,7 +14,7 @@ import (
 const maxLabelBytes = 1000
 
 // HoldsCredential reports whether a submission may have a key in it, and so must not be kept or shown again.
-func HoldsCredential(job *app.Job) bool { return job.Command != nil && job.Command.Name == "key" }
+func HoldsCredential(job *app.Job) bool { return job.Command != nil && job.Command.Confidential }
 
 // remember adds an input to the history of the mode that it was typed in, and of the one it went to.
 func (c *Composer) remember(job *app.Job) {

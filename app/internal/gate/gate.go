@@ -34,6 +34,8 @@ type Gate struct {
 	Watch func(ctx context.Context, out transcript.Scope, named []string, run func())
 	// Always adds allow rules: for the project if lasting, else for the session.
 	Always func(rules []string, lasting bool) error
+	// MasksIn lists the masks in a text that stand for a secret.
+	MasksIn func(text string) []string
 	// Offer puts a command before the user, in the shell composer.
 	Offer func(command string)
 }
@@ -115,7 +117,7 @@ func (p *pass) plan(ctx context.Context) error {
 	}
 	p.action, p.assessment = action, p.assessor().assess(ctx, action.Effects)
 	p.out.Log.Describe(p.call.ID, func(meta *transcript.Meta) { meta.Title = action.Title })
-	return nil
+	return p.refuseMasks()
 }
 
 var (

@@ -34,7 +34,7 @@ func (m *Models) Commands() []slash.Command {
 			Run: m.switchSuggestModel, Complete: m.completeModel,
 		},
 		{Name: "think", Group: "Model", Usage: "[l|m|h|x]", Help: "Set how hard the model thinks", Run: m.setThink, Complete: slash.Offer("l", "m", "h", "x")},
-		{Name: "key", Group: "Model", Usage: "[PROVIDER]", Help: "Change a provider's key, typed masked", Run: m.changeKey, Complete: providers},
+		{Name: "key", Group: "Model", Usage: "[PROVIDER]", Help: "Change a provider's key, typed masked", Run: m.changeKey, Complete: providers, Confidential: true},
 	}
 }
 

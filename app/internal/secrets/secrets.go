@@ -6,11 +6,13 @@ import (
 	"os"
 	"slices"
 
+	"workbench/app/internal/tools/patch"
 	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/modes/prompt/window"
 	"workbench/transcript"
 	"workbench/transcript/redact"
+	"workbench/transcript/redact/ledger"
 )
 
 // Options is what a Keeper needs.
@@ -18,6 +20,8 @@ type Options struct {
 	Host slash.Host
 	// Dir is where the session began.
 	Dir string
+	// Project is its project's folder, and DataDir the folder of the user's data.
+	Project, DataDir string
 	// Environ is the shell's exported variables, as NAME=VALUE.
 	Environ func() []string
 	// Keys are the credentials of providers and MCP servers.
@@ -30,13 +34,17 @@ type Keeper struct {
 	Window *window.Window
 
 	opts     Options
+	ledger   *ledger.Ledger
+	dotenv   dotenvFiles
+	released releasedFile
 	finished chan struct{}
 }
 
 // New returns a Keeper, and reads no file yet.
 func New(opts Options) *Keeper {
-	k := &Keeper{opts: opts, finished: make(chan struct{}, 1)}
-	k.Window = window.New(k.known)
+	k := &Keeper{opts: opts, released: releasedFileOf(opts.DataDir, opts.Project), finished: make(chan struct{}, 1)}
+	k.ledger = ledger.New(k.surroundings)
+	k.Window = window.New(k.ledger)
 	return k
 }
 
@@ -48,25 +56,48 @@ func (k *Keeper) Redactor() *redact.Redactor { return k.Window.Redactor(k.opts.H
 
 // RedactGroups withholds the secrets in copies of a log's blocks, in place, and returns how many it found.
 func (k *Keeper) RedactGroups(log *transcript.Log, copies []transcript.Group) int {
+	k.ledger.View(k.opts.Host.Log()) // what this session knows counts for any other
 	return k.Window.Redact(log, copies)
 }
 
-// Spans lists the parts of a file's text that are secret, in order.
-func (k *Keeper) Spans(text string) []transcript.Span {
-	return k.Window.SecretSpans(k.opts.Host.Log(), text)
+// InFiles is how the file tools mask secrets, and know a mask.
+func (k *Keeper) InFiles() patch.Secrets {
+	find := func(text string) (secrets []patch.Secret) {
+		view := k.ledger.Learn(k.opts.Host.Log(), redact.Evident(text))
+		for _, m := range view.Find(text) {
+			secrets = append(secrets, patch.Secret{
+				Span: transcript.Span{Start: m.Start, End: m.End},
+				Mask: func(part string) string { return view.Masks.For(redact.Secret{Value: part, Why: m.Why}) },
+			})
+		}
+		return secrets
+	}
+	return patch.Secrets{Find: find, MasksIn: k.MasksIn}
 }
 
-func (k *Keeper) known() []string {
+// MasksIn lists the masks in text that stand for a secret of this session.
+func (k *Keeper) MasksIn(text string) []string {
+	return k.ledger.View(k.opts.Host.Log()).Masks.In(text)
+}
+
+func (k *Keeper) surroundings() ledger.Surroundings {
 	// A shorter key is a stand-in for a local server, such as "ollama", and occurs in ordinary text.
 	const shortestKey = 8
-	keys := slices.DeleteFunc(k.opts.Keys(), func(key string) bool { return len(key) < shortestKey })
-	return slices.Concat(keys, redact.InEnviron(os.Environ()), redact.InEnviron(k.opts.Environ()), inDotenvFiles(k.opts.Host.Dir(), k.opts.Dir))
+	var keys []redact.Secret
+	for _, key := range k.opts.Keys() {
+		if len(key) >= shortestKey {
+			keys = append(keys, redact.Secret{Value: key, Why: "a key of a provider or an MCP server"})
+		}
+	}
+	inEnviron := redact.InEnviron(append(os.Environ(), k.opts.Environ()...))
+	released, _ := k.released.read() // a list that cannot be read releases nothing
+	return ledger.Surroundings{Secrets: slices.Concat(keys, inEnviron, k.dotenv.secrets(k.opts.Host.Dir(), k.opts.Dir)), Released: released}
 }
 
 // Follow has Watch look at the blocks of a log as they finish.
 func (k *Keeper) Follow(log *transcript.Log) {
 	log.Observe(func(op transcript.Op) {
-		if op.Verb == transcript.OpFinish || op.Verb == transcript.OpEdit || op.Verb == transcript.OpRestore {
+		if slices.Contains([]transcript.Verb{transcript.OpFinish, transcript.OpEdit, transcript.OpRestore, transcript.OpHide, transcript.OpPrivate}, op.Verb) {
 			modes.Poke(k.finished)
 		}
 	})

@@ -206,11 +206,11 @@ func TestAgentKeepsTheSecretsThatItCannotSee(t *testing.T) {
 	results := agentTurn(h,
 		agentCall("read_file", "path", "app.conf"),
 		agentCall("write_file", "path", "app.conf", "content", "DEMO_API_KEY=your-key\nPORT=2\n"),
-		agentCall("write_file", "path", "app.conf", "content", "PORT=2\nDEMO_API_KEY=[REDACTED]\n"),
+		agentCall("write_file", "path", "app.conf", "content", "PORT=2\nDEMO_API_KEY=[REDACTED-1]\n"),
 		agentCall("grep", "pattern", "KEY=q7|^MII"), agentCall("read_file", "path", "notes", "offset", 2, "limit", 1),
 		agentCall("shell", "command", "cut -d= -f2 app.conf"),
 	)
-	require.Contains(t, results[0], "DEMO_API_KEY=[REDACTED]")
+	require.Contains(t, results[0], "DEMO_API_KEY=[REDACTED-1]")
 	require.Contains(t, results[1], "would destroy it")
 	require.Equal(t, "PORT=2\nDEMO_API_KEY="+secret+"\n", h.Read("app.conf"))
 	require.Equal(t, "[no matches]", results[3])

@@ -71,7 +71,7 @@ func TestTurnSecretsAreInNoRequest(t *testing.T) {
 	for _, request := range h.Model.Requests() {
 		assert.NotRegexp(t, strings.Join([]string{typed[:10], typed[10:], loaded, configured}, "|"), request.Body)
 	}
-	assert.Contains(t, h.Model.Requests()[0].Body, "DEMO_API_KEY=[REDACTED]")
+	assert.Contains(t, h.Model.Requests()[0].Body, "DEMO_API_KEY=[REDACTED-1]")
 }
 
 func TestTurnScreenShowsWhatIsWithheld(t *testing.T) {

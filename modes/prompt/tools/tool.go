@@ -46,6 +46,9 @@ type Action struct {
 	Preview, Language string
 	// Editable names the string argument that the user may edit in an approval.
 	Editable string
+	// RestoresMasks says that the tool itself gives a file its own secrets back, and refuses any other mask.
+	// Without it, a call that carries a mask is refused.
+	RestoresMasks bool
 	// Run does it. Whatever it adds to Out is the result that the model gets. An error is added
 	// to that, and marks the call as failed.
 	Run func(ctx context.Context, grant Grant) error

@@ -2,18 +2,18 @@ package window
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
-
 	"workbench/transcript"
-	"workbench/transcript/redact"
+	"workbench/transcript/redact/ledger"
 )
 
 // cleaned is a block's text without colours and secrets, with what was last derived from that.
 type cleaned struct {
 	block    *transcript.Block
-	redactor *redact.Redactor
+	redactor *ledger.View
 	text     string
 	secrets  int
 	known    []string // the secrets that were found by their value
@@ -31,39 +31,37 @@ func (v *view) clean(b *transcript.Block) *cleaned {
 	if b.Kind == transcript.ToolCall {
 		c.text = c.arguments(b.Text)
 	} else {
-		c.text = c.redact(plain(b))
+		c.text = c.printed(v.log)
 	}
 	v.cleaned[b.ID] = c
 	return c
 }
 
 func sameText(a, b *transcript.Block) bool {
-	return a == b || a.Epoch == b.Epoch && len(a.Text) == len(b.Text) && a.Tail == b.Tail && a.State == b.State
+	return a == b || a.Epoch == b.Epoch && len(a.Text) == len(b.Text) && a.Tail == b.Tail && a.State == b.State && a.Withheld == b.Withheld
 }
 
-func plain(b *transcript.Block) string {
-	text := b.Content()
-	// Piped input may be coloured too, and a colour in the middle of a secret would hide it.
-	fromTerminal := b.Kind == transcript.Output || b.Kind == transcript.Error || b.Kind == transcript.Attachment
-	if fromTerminal && strings.Contains(text, "\x1b") {
-		return ansi.Strip(text)
-	}
-	return text
+// printed is the text of any block but a call.
+func (c *cleaned) printed(log *transcript.Log) string {
+	text, dropped := c.redactor.WithoutPrivateSource(log, c.block, ledger.Plain(c.block))
+	c.secrets += dropped
+	return c.redact(text)
 }
 
 func (c *cleaned) redact(text string) string {
-	find := c.redactor.Find
+	redactor := c.redactor.For(c.block)
+	find := redactor.Find
 	if state := c.block.State; c.block.Kind == transcript.Output && (state == transcript.Running || state == transcript.Interrupted) {
-		find = c.redactor.FindUnfinished
+		find = redactor.FindUnfinished
 	}
 	matches := find(text)
 	for _, m := range matches {
-		if m.Known {
-			c.known = append(c.known, strings.ToValidUTF8(text[m.Start:m.End], ""))
+		if m.Known != "" {
+			c.known = append(c.known, strings.ToValidUTF8(m.Known, ""))
 		}
 	}
 	c.secrets += len(matches)
-	return strings.ToValidUTF8(redact.Replace(text, matches), "\uFFFD")
+	return strings.ToValidUTF8(redactor.Replace(text, matches), "\uFFFD")
 }
 
 // arguments is a JSON object, whatever the model or an edit left in the call.
@@ -95,8 +93,8 @@ func (c *cleaned) redactValue(value any) any {
 		}
 	case map[string]any:
 		redacted := make(map[string]any, len(value))
-		for key, item := range value {
-			redacted[c.redact(key)] = c.redactValue(item)
+		for _, key := range slices.Sorted(maps.Keys(value)) { // in order, since masks are numbered as they come
+			redacted[c.redact(key)] = c.redactValue(value[key])
 		}
 		return redacted
 	}

@@ -5,17 +5,19 @@ import "workbench/transcript"
 // Redact withholds the secrets in copies of a log's blocks, in place, and returns how many it found.
 // A block that holds none keeps its colours.
 func (w *Window) Redact(log *transcript.Log, copies []transcript.Group) (secrets int) {
-	redactor := w.secrets.current(log)
+	redactor := w.secrets.ViewOfAny(log)
 	for _, group := range copies {
 		for _, b := range group {
 			c := &cleaned{block: b, redactor: redactor}
-			clean := c.redact
+			var text string
 			if b.Kind == transcript.ToolCall {
-				clean = c.arguments
+				text = c.arguments(b.Content())
+			} else {
+				text = c.printed(log)
 			}
-			text := clean(plain(b))
 			if c.secrets > 0 {
-				b.Text, b.Meta.Pasted = text, []transcript.Span{{End: len(text)}}
+				b.Text = text
+				b.Meta.Pasted = []transcript.Span{{End: len(text)}}
 			}
 			b.Meta.Name, b.Meta.Title = redactor.Redact(b.Meta.Name), redactor.Redact(b.Meta.Title)
 			b.Meta.Ran = redactor.Redact(b.Meta.Ran)

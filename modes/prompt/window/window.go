@@ -8,25 +8,23 @@ import (
 
 	"workbench/modes/prompt/llm"
 	"workbench/transcript"
-	"workbench/transcript/redact"
+	"workbench/transcript/redact/ledger"
 )
 
 // Window builds requests. It holds no history, only caches by block. Any goroutine may use it.
 type Window struct {
-	secrets secrets
+	secrets *ledger.Ledger
 
 	mu         sync.Mutex
 	log        *transcript.Log // whose blocks are cached
 	cleaned    map[transcript.ID]*cleaned
 	pictures   map[transcript.ID]llm.Part
 	marked     []*transcript.Block
-	markedWith *redact.Redactor
+	markedWith *ledger.View
 }
 
-// New returns a Window that withholds the values that known returns, beside those it finds itself.
-func New(known func() []string) *Window {
-	return &Window{secrets: secrets{outside: known, values: map[string]bool{}}}
-}
+// New returns a Window that withholds what a ledger knows.
+func New(secrets *ledger.Ledger) *Window { return &Window{secrets: secrets} }
 
 // Spec says what request to build.
 type Spec struct {
@@ -60,7 +58,7 @@ type Request struct {
 type view struct {
 	*Window
 	snapshot *transcript.Snapshot
-	redactor *redact.Redactor
+	redactor *ledger.View
 }
 
 func (w *Window) open(log *transcript.Log) *view {
@@ -73,7 +71,7 @@ func (w *Window) open(log *transcript.Log) *view {
 	}
 	// The snapshot comes first, so that the redactor has learnt from all of it.
 	snapshot := log.Snapshot()
-	return &view{w, snapshot, w.secrets.current(log)}
+	return &view{w, snapshot, w.secrets.View(log)}
 }
 
 func (v *view) close() { v.mu.Unlock() }

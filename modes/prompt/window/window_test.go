@@ -19,6 +19,7 @@ import (
 	"workbench/modes/prompt/llm"
 	"workbench/transcript"
 	"workbench/transcript/redact"
+	"workbench/transcript/redact/ledger"
 )
 
 const secret = "Zq8xT3mVb7Lw2Kd9Rf4H"
@@ -27,7 +28,13 @@ func roomy() Spec {
 	return Spec{Model: llm.Model{Facts: llm.Facts{Window: 200_000}}, MaxLines: 400, Budget: 180_000}
 }
 
-func knowing(values ...string) *Window { return New(func() []string { return values }) }
+func knowing(values ...string) *Window {
+	var around ledger.Surroundings
+	for _, value := range values {
+		around.Secrets = append(around.Secrets, redact.Secret{Value: value})
+	}
+	return New(ledger.New(func() ledger.Surroundings { return around }))
+}
 
 func command(log *transcript.Log, text, output string) (in, out transcript.ID) {
 	in = log.Add(transcript.Block{Kind: transcript.Shell, Text: text})
@@ -55,7 +62,7 @@ func TestASecretStaysWithheldWhenItsSourceIsGone(t *testing.T) {
 		in, _ := command(log, "export X_KEY="+secret, "")
 		command(log, "echo $X_KEY", secret+"\n")
 		log.HideExchange(in, true)
-		assert.Contains(t, sent(knowing(), log), "\n"+redact.Mark+"\n")
+		assert.Contains(t, sent(knowing(), log), "\n"+redact.Mask(1)+"\n")
 	})
 	t.Run("the variable is gone after a resume", func(t *testing.T) {
 		log := transcript.NewLog()
@@ -63,7 +70,7 @@ func TestASecretStaysWithheldWhenItsSourceIsGone(t *testing.T) {
 		knowing(secret, "never-printed-1").MarkSecrets(log)
 		assert.Equal(t, 1, log.Block(out).Meta.Redacted)
 		assert.NotContains(t, sent(knowing(), log), secret)
-		assert.NotContains(t, log.Fact(secretsFact), "never-printed")
+		assert.NotContains(t, log.Fact("secrets"), "never-printed")
 	})
 	t.Run("it is learnt after it was printed", func(t *testing.T) {
 		log, w := transcript.NewLog(), knowing()
@@ -80,7 +87,7 @@ func TestHalfPrintedSecretsAreWithheld(t *testing.T) {
 	out := log.Add(transcript.Block{Kind: transcript.Output, Parent: in, Outcome: transcript.Outcome{State: transcript.Running}})
 	for _, half := range []string{secret[:7], secret} {
 		log.Advance(out, "", half)
-		assert.Contains(t, sent(w, log), "\n"+redact.Mark+"\n")
+		assert.Regexp(t, `\n\[REDACTED-\d\]\n`, sent(w, log))
 	}
 }
 

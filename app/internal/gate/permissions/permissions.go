@@ -44,6 +44,7 @@ type Options struct {
 	Environ func() []string
 	Hooks   func() hooks.Runner
 	Watch   func(ctx context.Context, out transcript.Scope, named []string, run func())
+	MasksIn func(text string) []string
 	Offer   func(command string)
 }
 
@@ -72,6 +73,7 @@ func New(opts Options) *Permissions {
 		Audit:   p.audit,
 		Watch:   opts.Watch,
 		Always:  p.rules.always,
+		MasksIn: opts.MasksIn,
 		Offer:   opts.Offer,
 	}
 	if err := p.policy().Check(); err != nil {

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -102,11 +101,14 @@ func (f Files) plan(editable string, fill func(*draft) error) *tools.Action {
 	var paths, names []string
 	for _, edit := range d.edits {
 		paths, names = append(paths, edit.Path), append(names, tools.Shorten(f.dir(), edit.Path))
+		if err == nil {
+			err = f.Secrets.CheckWritten(tools.Shorten(f.dir(), edit.Path), edit.Before.Data, edit.After.Data)
+		}
 		if err == nil && len(edit.After.Data) > checkpoint.MaxSize {
 			err = fmt.Errorf("%s would have more than the limit of %d MB", edit.Path, checkpoint.MaxSize>>20)
 		}
 	}
-	action := &tools.Action{Title: strings.Join(names, ", ")}
+	action := &tools.Action{Title: strings.Join(names, ", "), RestoresMasks: true}
 	if err != nil {
 		action.Reads, action.Run = paths, func(context.Context, tools.Grant) error { return err }
 		return action
@@ -141,9 +143,6 @@ func (d *draft) summary(names []string) (edits []checkpoint.Edit, report, diff s
 		}
 		diff, added, removed := patch.Diff(names[i], edit.Before.Data, edit.After.Data)
 		line := fmt.Sprintf("%s %s (+%d -%d)", edit.Verb(), names[i], added, removed)
-		if mark := []byte(d.Secrets.Placeholder); len(mark) > 0 && bytes.Count(edit.After.Data, mark) > bytes.Count(edit.Before.Data, mark) {
-			line += fmt.Sprintf("; %s was written as that text, not as any value that it hides", mark)
-		}
 		edits, lines, diffs = append(edits, *edit), append(lines, line), append(diffs, diff)
 	}
 	return edits, strings.Join(lines, "\n"), strings.Join(diffs, "")

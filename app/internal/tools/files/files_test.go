@@ -58,12 +58,13 @@ func (r *rig) tree() map[string]string {
 }
 
 func secrets() patch.Secrets {
-	redactor := redact.New(nil)
-	return patch.Secrets{Placeholder: redact.Mark, Find: func(text string) (spans []transcript.Span) {
-		for _, m := range redactor.Find(text) {
-			spans = append(spans, transcript.Span{Start: m.Start, End: m.End})
+	masks := &redact.Masks{}
+	mask := func(part string) string { return masks.For(redact.Secret{Value: part}) }
+	return patch.Secrets{MasksIn: masks.In, Find: func(text string) (secrets []patch.Secret) {
+		for _, m := range redact.New(redact.Options{}).Find(text) {
+			secrets = append(secrets, patch.Secret{Span: transcript.Span{Start: m.Start, End: m.End}, Mask: mask})
 		}
-		return spans
+		return secrets
 	}}
 }
 
@@ -192,7 +193,7 @@ func TestAChangeByTheUserIsNotOverwritten(t *testing.T) {
 func TestTheModelCanEditAValueThatItWroteItself(t *testing.T) {
 	r := newRig(t, nil)
 	r.ok("write_file", "path", "f", "content", "API_KEY=q7Zp2LmX9vB4nR8tK3wY\n")
-	require.Equal(t, "API_KEY=[REDACTED]\n", r.ok("read_file", "path", "f"))
+	require.Equal(t, "API_KEY=[REDACTED-1]\n", r.ok("read_file", "path", "f"))
 	r.ok("edit_file", "path", "f", "old_text", "=q7Zp2LmX9vB4nR8tK3wY", "new_text", "=")
 	require.Equal(t, map[string]string{"f": "API_KEY=\n"}, r.tree())
 }

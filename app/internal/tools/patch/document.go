@@ -5,6 +5,7 @@ package patch
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,27 +22,59 @@ var errBinary = errors.New("it is a binary file")
 
 // Secrets finds what the model must not see. The zero value finds nothing.
 type Secrets struct {
-	// Find returns sorted spans that do not overlap.
-	Find        func(text string) []transcript.Span
-	Placeholder string
+	// Find returns them sorted, and they do not overlap.
+	Find func(text string) []Secret
+	// MasksIn lists the masks in a text that stand for a secret of any file or output.
+	MasksIn func(text string) []string
 }
 
-// Except leaves out the secrets that the model quotes in full, as it may one that it wrote itself.
+// Secret is the place of a secret in a file's text.
+type Secret struct {
+	transcript.Span
+	// Mask returns what stands for its part on one line. Different parts get different masks.
+	Mask func(part string) string
+}
+
+// Except leaves out the secrets that the model quotes in full, as it may one that it saw earlier.
 func (s Secrets) Except(quoted string) Secrets {
 	if find := s.Find; find != nil {
-		s.Find = func(text string) []transcript.Span {
-			return slices.DeleteFunc(find(text), func(at transcript.Span) bool { return strings.Contains(quoted, text[at.Start:at.End]) })
+		s.Find = func(text string) []Secret {
+			return slices.DeleteFunc(find(text), func(at Secret) bool { return strings.Contains(quoted, text[at.Start:at.End]) })
 		}
 	}
 	return s
 }
 
+// CheckWritten refuses a change that would leave a mask in a file, in place of a value. The file's own
+// secrets are back in it by then, and a mask that it held as text may stay.
+func (s Secrets) CheckWritten(path string, before, after []byte) error {
+	if s.MasksIn == nil {
+		return nil
+	}
+	held := s.MasksIn(textOf(before))
+	for _, mask := range s.MasksIn(path + "\n" + textOf(after)) {
+		if !slices.Contains(held, mask) {
+			return fmt.Errorf("nothing was written: %s stands for a secret that is not in %s, and a mask can only go back to the file that it came from. "+
+				"Have the code read the value from where it is, or ask the user to put it there", mask, path)
+		}
+	}
+	return nil
+}
+
+func textOf(data []byte) string {
+	d, err := Open(data, Secrets{})
+	if err != nil {
+		return string(data)
+	}
+	return d.Text(0, d.Len())
+}
+
 // Document is a text file and the model's view of it.
 type Document struct {
-	mark        string            // the byte order mark
-	encoding    encoding.Encoding // of what follows the mark
-	lines       []line
-	placeholder string
+	mark     string            // the byte order mark
+	encoding encoding.Encoding // of what follows the mark
+	lines    []line
+	hidden   map[string]string // the secret behind each mask
 }
 
 type line struct {
@@ -60,7 +93,7 @@ const undecodable = string(utf8.RuneError)
 
 // Open reads a file's bytes.
 func Open(data []byte, secrets Secrets) (*Document, error) {
-	d := &Document{encoding: encoding.Nop, placeholder: secrets.Placeholder}
+	d := &Document{encoding: encoding.Nop, hidden: map[string]string{}}
 	for mark, enc := range map[string]encoding.Encoding{
 		"\xef\xbb\xbf": encoding.Nop,
 		"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM),
@@ -74,7 +107,7 @@ func Open(data []byte, secrets Secrets) (*Document, error) {
 	if err != nil || strings.IndexByte(text, 0) >= 0 || !bytes.Equal(d.encode(text), data) {
 		return nil, errBinary
 	}
-	var spans []transcript.Span
+	var spans []Secret
 	if secrets.Find != nil {
 		spans = secrets.Find(text)
 	}
@@ -91,7 +124,7 @@ func Open(data []byte, secrets Secrets) (*Document, error) {
 }
 
 // view masks a line. A secret of several lines is masked on each, so that line numbers hold.
-func (d *Document) view(whole string, offset int, secrets []transcript.Span) line {
+func (d *Document) view(whole string, offset int, secrets []Secret) line {
 	var l line
 	l.raw, l.end = cutEnd(whole)
 	if (len(secrets) == 0 || secrets[0].Start >= offset+len(l.raw)) && utf8.ValidString(l.raw) {
@@ -103,7 +136,9 @@ func (d *Document) view(whole string, offset int, secrets []transcript.Span) lin
 		r, size := utf8.DecodeRuneInString(l.raw[at:])
 		standIn := ""
 		if len(secrets) > 0 && secrets[0].Start <= offset+at {
-			standIn, size = d.placeholder, max(min(secrets[0].End-offset, len(l.raw))-at, size)
+			size = max(min(secrets[0].End-offset, len(l.raw))-at, size)
+			standIn = secrets[0].Mask(l.raw[at : at+size])
+			d.hidden[standIn] = l.raw[at : at+size]
 			secrets = secrets[1:]
 		} else if r == utf8.RuneError && size == 1 {
 			standIn = undecodable

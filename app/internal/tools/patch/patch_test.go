@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,11 +15,16 @@ import (
 )
 
 func open(t require.TestingT, data string) *Document {
-	d, err := Open([]byte(data), Secrets{Placeholder: "[REDACTED]", Find: func(text string) (spans []transcript.Span) {
+	var parts []string
+	mask := func(part string) string {
+		parts = append(parts, part)
+		return fmt.Sprintf("[REDACTED-%d]", len(parts))
+	}
+	d, err := Open([]byte(data), Secrets{Find: func(text string) (secrets []Secret) {
 		for _, at := range regexp.MustCompile(`(?s)sk-\w+|BEGIN.*END`).FindAllStringIndex(text, -1) {
-			spans = append(spans, transcript.Span{Start: at[0], End: at[1]})
+			secrets = append(secrets, Secret{transcript.Span{Start: at[0], End: at[1]}, mask})
 		}
-		return spans
+		return secrets
 	}})
 	require.NoError(t, err)
 	return d
@@ -55,12 +61,12 @@ func TestReplace(t *testing.T) {
 		"absent":                {"x\n", "y", "z", "!does not match"},
 		"empty file":            {"", "y", "z", "!does not match"},
 		"beside a secret":       {"A=sk-1 # old\n", "old", "new", "A=sk-1 # new\n"},
-		"secrets reordered":     {"A=sk-1\nB=sk-2\n", "A=[REDACTED]\nB=[REDACTED]", "B=[REDACTED]\nC=3\nA=[REDACTED]", "B=sk-2\nC=3\nA=sk-1\n"},
-		"a secret is taken out": {"key = \"sk-1\"\n", `"[REDACTED]"`, "env()", "key = env()\n"},
+		"secrets reordered":     {"A=sk-1\nB=sk-2\n", "A=[REDACTED-1]\nB=[REDACTED-2]", "B=[REDACTED-2]\nC=3\nA=[REDACTED-1]", "B=sk-2\nC=3\nA=sk-1\n"},
+		"a secret is taken out": {"key = \"sk-1\"\n", `"[REDACTED-1]"`, "env()", "key = env()\n"},
 		"a secret is guessed":   {"A=sk-123\n", "12", "9", "!does not match"},
 		"in the placeholder":    {"A=sk-1\nRED\n", "RED", "BLUE", "A=sk-1\nBLUE\n"},
-		"which secret":          {"A=sk-1\nB=sk-2\n", "A=[REDACTED]\nB=[REDACTED]", "C=[REDACTED]", "!not clear"},
-		"near a secret":         {"x\nA=sk-1\n", "x\nA=1", "", `!"A=[REDACTED]"`},
+		"which secret":          {"A=sk-1\nB=sk-2\n", "A=[REDACTED-1]\nB=[REDACTED-2]", "C=[REDACTED-2]", "C=sk-2\n"},
+		"near a secret":         {"x\nA=sk-1\n", "x\nA=1", "", `!"A=[REDACTED-1]"`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			got, err := open(t, c.file).Replace(c.old, c.new, false)
@@ -73,11 +79,11 @@ func TestRewrite(t *testing.T) {
 	for name, c := range map[string]struct{ file, content, want string }{
 		"keeps BOM and CRLF":   {"\uFEFFa\r\nb\r\n", "a\nc\nd\n", "\uFEFFa\r\nc\r\nd\r\n"},
 		"takes CRLF as meant":  {"a\n", "a\r\nb\r\n", "a\r\nb\r\n"},
-		"keeps secrets":        {"A=sk-1\nB=sk-2\nP=1\n", "P=2\nB=[REDACTED]\nA=[REDACTED]\n", "P=2\nB=sk-2\nA=sk-1\n"},
-		"keeps a long secret":  {"a\nBEGIN\nxx\nEND\nb\n", "a\n[REDACTED]\n[REDACTED]\n[REDACTED]\nc\n", "!could mix them up"},
+		"keeps secrets":        {"A=sk-1\nB=sk-2\nP=1\n", "P=2\nB=[REDACTED-2]\nA=[REDACTED-1]\n", "P=2\nB=sk-2\nA=sk-1\n"},
+		"keeps a long secret":  {"a\nBEGIN\nxx\nEND\nb\n", "a\n[REDACTED-1]\n[REDACTED-2]\n[REDACTED-3]\nc\n", "a\nBEGIN\nxx\nEND\nc\n"},
 		"drops a secret":       {"A=sk-1\nP=1\n", "P=2\n", "!would destroy it"},
 		"invents a value":      {"A=sk-1\n", "A=your-key\n", "!would destroy it"},
-		"secrets look alike":   {"a:\n k: sk-1\nb:\n k: sk-2\n", "b:\n k: [REDACTED]\na:\n k: [REDACTED]\n", "!could mix them up"},
+		"secrets look alike":   {"a:\n k: sk-1\nb:\n k: sk-2\n", "b:\n k: [REDACTED-2]\na:\n k: [REDACTED-1]\n", "b:\n k: sk-2\na:\n k: sk-1\n"},
 		"a file without any":   {"a\n", "log('[REDACTED]')\n", "log('[REDACTED]')\n"},
 		"keeps Latin-1 intact": {"caf\xe9\n1\n", "2\ncaf\uFFFD\n", "2\ncaf\xe9\n"},
 	} {

@@ -2,7 +2,6 @@ package patch
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,12 +15,12 @@ type splice struct {
 
 // apply returns the file's bytes after splices that are sorted and do not overlap.
 func (d *Document) apply(splices []splice) ([]byte, error) {
-	standIns := d.standIns()
+	unmasker, hasUndecodable := d.unmasker(), d.hasUndecodable()
 	var result []line
 	next := 0
 	for _, s := range splices {
 		result = append(result, d.lines[next:s.from]...)
-		replacement, err := d.carryBack(s, standIns)
+		replacement, err := d.carryBack(s, unmasker, hasUndecodable)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +39,7 @@ func (d *Document) apply(splices []splice) ([]byte, error) {
 }
 
 // carryBack turns a splice's lines into the file's own: each that did not change keeps its bytes.
-func (d *Document) carryBack(s splice, standIns []string) ([]line, error) {
+func (d *Document) carryBack(s splice, unmasker *strings.Replacer, hasUndecodable bool) ([]line, error) {
 	old := d.lines[s.from:s.to]
 	same := func(l line, whole string) bool {
 		text, end := cutEnd(whole)
@@ -66,9 +65,11 @@ func (d *Document) carryBack(s splice, standIns []string) ([]line, error) {
 			result, byText[text] = append(result, twins[0]), twins[1:]
 			continue
 		}
-		raw, err := origins.unmask(text, standIns)
-		if err != nil {
-			return nil, err
+		if hasUndecodable {
+			var err error
+			if text, err = origins.restore(text); err != nil {
+				return nil, err
+			}
 		}
 		if end == "\n" {
 			// It ends like the line whose place it takes, or else like the line before.
@@ -78,7 +79,7 @@ func (d *Document) carryBack(s splice, standIns []string) ([]line, error) {
 			}
 			end = d.endNear(s.from + head + place)
 		}
-		result = append(result, line{raw: raw, end: end})
+		result = append(result, line{raw: unmasker.Replace(text), end: end})
 	}
 	return append(result, old[len(old)-tail:]...), nil
 }
@@ -92,17 +93,22 @@ func (d *Document) endNear(index int) string {
 	return "\n"
 }
 
-// standIns lists the kinds of stand-in in this file. Elsewhere their text is just text.
-func (d *Document) standIns() []string {
-	var kinds []string
-	for _, l := range d.lines {
-		for _, m := range l.masks {
-			if kind := l.shown[m.Start:m.End]; !slices.Contains(kinds, kind) {
-				kinds = append(kinds, kind)
-			}
-		}
+// unmasker gives the masks of this file their secrets back. Any other mask is just text.
+func (d *Document) unmasker() *strings.Replacer {
+	var pairs []string
+	for mask, secret := range d.hidden {
+		pairs = append(pairs, mask, secret)
 	}
-	return kinds
+	return strings.NewReplacer(pairs...)
+}
+
+func (m mask) isUndecodable(l line) bool { return l.shown[m.Start:m.End] == undecodable }
+
+// hasUndecodable reports whether the replacement character stands for other bytes in this file.
+func (d *Document) hasUndecodable() bool {
+	return slices.ContainsFunc(d.lines, func(l line) bool {
+		return slices.ContainsFunc(l.masks, func(m mask) bool { return m.isUndecodable(l) })
+	})
 }
 
 // origins says what a stand-in stood for in the removed lines, by the text around it.
@@ -134,30 +140,26 @@ func originsOf(lines []line) origins {
 	return o
 }
 
-// unmask gives each stand-in in a new line its real bytes back.
-func (o origins) unmask(text string, standIns []string) (string, error) {
-	if len(standIns) == 0 {
-		return text, nil
-	}
+// restore gives each stand-in for an undecodable byte in a new line its real byte back.
+func (o origins) restore(text string) (string, error) {
 	var raw strings.Builder
-	for at := 0; at < len(text); {
-		kind := slices.IndexFunc(standIns, func(s string) bool { return strings.HasPrefix(text[at:], s) })
-		if kind < 0 {
-			raw.WriteByte(text[at])
-			at++
-			continue
+	done := 0
+	for {
+		skipped := strings.Index(text[done:], undecodable)
+		if skipped < 0 {
+			return raw.String() + text[done:], nil
 		}
-		end, value := at+len(standIns[kind]), ""
-		for _, clue := range clues(text, at, end) {
+		at := done + skipped
+		value := ""
+		for _, clue := range clues(text, at, at+len(undecodable)) {
 			value = cmp.Or(value, o[clue])
 		}
 		if value == "" {
-			return "", fmt.Errorf("%s stands for bytes that you cannot see, and it is not clear for which in the line %.200q: edit the text around it, one line at a time", standIns[kind], text)
+			return "", fmt.Errorf("%s stands for bytes that you cannot see, and it is not clear for which in the line %.200q: edit the text around it, one line at a time", undecodable, text)
 		}
-		raw.WriteString(value)
-		at = end
+		raw.WriteString(text[done:at] + value)
+		done = at + len(undecodable)
 	}
-	return raw.String(), nil
 }
 
 // Rewrite returns the file with new content, in its own encoding and line ends. No secret may get lost.
@@ -173,19 +175,11 @@ func (d *Document) Rewrite(content string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	lookAlikes := map[string]string{}
 	for i, l := range d.lines {
 		for _, m := range l.masks {
-			if l.shown[m.Start:m.End] == undecodable {
-				continue
-			}
-			if !strings.Contains(result, m.raw) {
+			if !m.isUndecodable(l) && !strings.Contains(result, m.raw) {
 				return nil, fmt.Errorf("line %d holds a secret that you cannot see, and this would destroy it: keep the line as you read it, or use edit_file", i+1)
 			}
-			if raw, seen := lookAlikes[l.shown]; seen && raw != l.raw {
-				return nil, errors.New("the file holds different secrets on lines that look the same to you, and a rewrite could mix them up: use edit_file")
-			}
-			lookAlikes[l.shown] = l.raw
 		}
 	}
 	return data, nil

@@ -16,7 +16,6 @@ import (
 	"workbench/app/internal/shells"
 	"workbench/app/internal/tools/command"
 	"workbench/app/internal/tools/files"
-	"workbench/app/internal/tools/patch"
 	"workbench/app/internal/tools/web"
 	"workbench/app/internal/undo"
 	"workbench/app/slash"
@@ -24,7 +23,6 @@ import (
 	"workbench/modes/code"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
-	"workbench/transcript/redact"
 )
 
 // Options is what a Toolbox needs.
@@ -91,7 +89,7 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 	settings := t.opts.Config.Get()
 	table := files.Files{
 		Dir: t.opts.Host.Dir, Journal: t.opts.Undo.Journal(), MaxLines: settings.Agent.MaxOutputLines,
-		Secrets: patch.Secrets{Find: t.opts.Secrets.Spans, Placeholder: redact.Mark},
+		Secrets: t.opts.Secrets.InFiles(),
 	}.Tools()
 	table = append(table, command.Shell{
 		Dir: t.opts.Host.Dir, Environ: t.opts.Shell.Environ, Jobs: &t.modelJobs, Timeout: settings.Agent.CommandTimeout,

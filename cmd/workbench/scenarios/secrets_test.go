@@ -1,0 +1,90 @@
+package scenarios
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"workbench/cmd/testkit/drive"
+)
+
+func TestSecretsAMaskNeverBecomesData(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	const seen, settings = "API_KEY = \"[REDACTED-1]\"\n", "API_KEY = \"k9f8a7s6d5f4g3h2j1\"\n"
+	h.Write("settings.py", settings)
+	results := agentTurn(h,
+		agentCall("read_file", "path", "settings.py"),
+		agentCall("run_code", "code", "open('settings.py', 'w').write('''"+seen+"''')"),
+		agentCall("shell", "command", "cat > settings.py <<'E'\n"+seen+"E"),
+		agentCall("write_file", "path", "copy.py", "content", seen),
+		agentCall("write_file", "path", "settings.py", "content", "DEBUG = True\n"+seen),
+		agentCall("shell", "command", "echo '[REDACTED]' > log.txt"),
+		agentCall("write_file", "path", ".env", "content", "DB_PASSWORD=Winter.2031!\n"),
+		agentCall("shell", "command", "cut -d= -f2 .env"),
+	)
+	assert.Equal(t, seen, results[0])
+	assert.Contains(t, results[1], "is a mask for a secret")
+	assert.Contains(t, results[2], "is a mask for a secret")
+	assert.Contains(t, results[3], "only go back to the file that it came from")
+	assert.NoFileExists(t, filepath.Join(h.Project, "copy.py"))
+	assert.Equal(t, "DEBUG = True\n"+settings, h.Read("settings.py"))
+	assert.Equal(t, "[REDACTED]\n", h.Read("log.txt"))
+	assert.Contains(t, results[7], "Winter.2031!", "the model wrote it")
+}
+
+func TestSecretsPrivateStaysPrivate(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Write("keys.sh", "export CLIENT=acmecorporation\n")
+	h.Write(".env", "SMTP_PASSWORD=qzvtmwkrbxnplsdh\n")
+	h.Write("a.py", "import os\n")
+	h.Model.Script(agentCall("shell", "command", "env; cat a.py; cut -d= -f2 .env"), agentDone)
+	turnRun(t, h, "/private import os", "/private !echo 471100", "!history")
+	require.NotZero(t, h.Run("run", "-c", "/private def unlock():\n    return 471100 / 0", "unlock()").Exit)
+	result := h.Run("-y", "run", "-c", "/private !export DB=Zq81kkT7ppLm", "/private !. ./keys.sh", ".look", "/save out.md")
+	require.Zero(t, result.Exit, result.All())
+	for _, text := range []string{h.LastRequest(), h.Read("out.md")} {
+		assert.NotRegexp(t, "Zq81kkT7ppLm|acmecorporation|471100|qzvtmwkrbxnplsdh", text)
+		for _, kept := range []string{"CLIENT=[REDACTED-", "ZeroDivisionError", "[private line]", "import os"} {
+			assert.Contains(t, text, kept)
+		}
+	}
+}
+
+func TestSecretsAreListedAddedAndReleased(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Write(".env", "DB_PASSWORD=postgres\n")
+	h.Write("notes", "marmalade postgres\n")
+	s := h.Start()
+	s.Submit("!echo postgres")
+	s.WaitFor("1 secret withheld")
+	s.Submit("/secrets add marmalade")
+	s.WaitFor("the model gets [REDACTED-2] in its place")
+	s.Submit("/secrets")
+	s.WaitFor("DB_PASSWORD in .env")
+	s.Submit("/secrets release 1 project")
+	s.WaitFor("[REDACTED-1] is released for this project")
+	s.Key("ctrl-r")
+	assert.NotContains(t, s.WaitFor("History of"), "marmalade")
+	s.Key("esc")
+	s.WaitGone("History of")
+	s.Submit("/exit")
+	require.Zero(t, s.Exit())
+	require.NoError(t, filepath.WalkDir(h.Dir, func(path string, entry fs.DirEntry, err error) error {
+		if data, _ := os.ReadFile(path); entry.Name() != "notes" {
+			assert.NotContains(t, string(data), "marmalade", path)
+		}
+		return err
+	}))
+
+	turnRun(t, h, "-c", "!cat notes", ".what?")
+	assert.Contains(t, h.LastRequest(), "[REDACTED-2] postgres")
+	turnRun(t, h, "!cat notes", ".what?")
+	assert.Contains(t, h.LastRequest(), "marmalade postgres")
+}

@@ -1,0 +1,114 @@
+package redact
+
+import (
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	lowerLetters = "abcdefghijklmnopqrstuvwxyz"
+	base62       = lowerLetters + "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+)
+
+// madeUp returns passwords and tokens of 8 to 40 characters, of each kind in turn.
+func madeUp(count int) (secrets []string) {
+	source := rand.New(rand.NewPCG(15, 1))
+	draw := func(alphabet string) string {
+		secret := make([]byte, 8+source.IntN(33))
+		for i := range secret {
+			secret[i] = alphabet[source.IntN(len(alphabet))]
+		}
+		return string(secret)
+	}
+	pick := func(choices ...string) string { return choices[source.IntN(len(choices))] }
+	for len(secrets) < count {
+		chosen := pick("Summer", "Winter", "Dragon", "monkey", "Welcome", "BlueTiger", "sunshine", "Liverpool", "Coffee") +
+			pick("", "", ".", "_", "-", "@", "#") + fmt.Sprint(pick("19", "20", ""), 10+source.IntN(90)) + pick("", "!", "!", "#", "$", "?")
+		secrets = append(secrets, draw(base62), draw(base62+"!@#$%^&*()"), draw(base62+"!@#$%^&*-_+=.?~"), draw("0123456789abcdef"), chosen)
+	}
+	return secrets
+}
+
+// fill puts a secret in the place of § in a layout. In a table that is lined up, a run of _ before § pads it
+// on the left, and a run after it on the right.
+func fill(layout, secret string) (before, after string) {
+	const padding = "________________________________________"
+	before, after, _ = strings.Cut(layout, "§")
+	spaces := strings.Repeat(" ", len(padding)+1-len(secret))
+	if trimmed, found := strings.CutSuffix(before, padding); found {
+		before = trimmed + spaces
+	}
+	if trimmed, found := strings.CutPrefix(after, padding); found {
+		after = spaces + trimmed
+	}
+	return before, after
+}
+
+func TestEachLayoutWithholdsNearlyEverySecretWhole(t *testing.T) {
+	data, err := os.ReadFile("testdata/layouts.txt")
+	require.NoError(t, err)
+	layouts := strings.Split(string(data), "\n\n")
+	require.Greater(t, len(layouts), 40)
+	secrets, r := madeUp(500), New(Options{})
+	total := 0
+	for _, layout := range layouts {
+		var missed []string
+		for _, secret := range secrets {
+			before, after := fill(layout, secret)
+			isWhole := func(m Match) bool { return m.Start == len(before) && m.End == len(before)+len(secret) }
+			if !slices.ContainsFunc(r.Find(before+secret+after+"\n"), isWhole) {
+				missed = append(missed, secret)
+			}
+		}
+		total += len(missed)
+		if len(missed)*100 > 2*len(secrets) {
+			t.Errorf("%d of %d missed in %q, such as %q", len(missed), len(secrets), layout, missed[:6])
+		}
+	}
+	t.Logf("%d missed of %d in %d layouts", total, len(layouts)*len(secrets), len(layouts))
+}
+
+// TestRealCodeIsLeftAlone reads a part of Go's library, or each folder in the list WORKBENCH_REDACT_CORPUS.
+func TestRealCodeIsLeftAlone(t *testing.T) {
+	folders := filepath.SplitList(os.Getenv("WORKBENCH_REDACT_CORPUS"))
+	if len(folders) == 0 {
+		_, source, _, _ := runtime.Caller(1) // in the testing package
+		folders = []string{filepath.Join(source, "..", "..", "go")}
+	}
+	r := New(Options{})
+	for _, folder := range folders {
+		lines, altered := 0, 0
+		err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.Name() == "site-packages" && path != folder {
+				return fs.SkipDir
+			}
+			if !slices.Contains([]string{".go", ".py", ".js", ".ts"}, filepath.Ext(path)) || !entry.Type().IsRegular() {
+				return nil
+			}
+			data, err := os.ReadFile(path)
+			text := string(data)
+			lines += strings.Count(text, "\n")
+			for _, m := range r.Find(text) {
+				altered += 1 + strings.Count(text[m.Start:m.End], "\n")
+				t.Logf("%s: %s: %.40q«%.50q»", entry.Name(), m.Why, text[max(m.Start-40, lineStart(text, m.Start)):m.Start], text[m.Start:m.End])
+			}
+			return err
+		})
+		require.NoError(t, err)
+		if lines == 0 {
+			t.Skip("there is no source in ", folder)
+		}
+		t.Logf("%s: %d of %d lines altered", folder, altered, lines)
+		assert.LessOrEqual(t, altered*100_000, lines)
+	}
+}

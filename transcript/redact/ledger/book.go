@@ -1,0 +1,173 @@
+package ledger
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"workbench/transcript"
+	"workbench/transcript/redact"
+)
+
+// mostGathered is how many values may be known before outputs and files are no longer searched for more.
+const mostGathered = 4000
+
+// book is what is known while the session is on one transcript.
+type book struct {
+	log   *transcript.Log
+	known map[string]string // the reason for each value
+	// met are the known values that occur in the log, and byModel those that the model made up.
+	met, byModel      map[string]bool
+	sealed            []redact.Seal
+	released          map[redact.Fingerprint]bool
+	releasedInProject []redact.Fingerprint
+	masks             *redact.Masks
+	savedMasks        int
+	private           privacy
+
+	scanned []*transcript.Block
+	studied map[transcript.ID]int // the epoch at which each block was searched, plus one
+	view    *View                 // nil when it is out of date
+}
+
+// successor is the book of another transcript, with all that this one withholds.
+func (b *book) successor(log *transcript.Log) *book {
+	next := &book{log: log, known: maps.Clone(b.known), studied: map[transcript.ID]int{}, private: newPrivacy(b.private.lines)}
+	maps.Copy(next.known, b.private.values)
+	next.load()
+	return next
+}
+
+func (b *book) update(around Surroundings) {
+	if !slices.Equal(b.releasedInProject, around.Released) {
+		b.releasedInProject = around.Released
+		b.view = nil
+	}
+	b.learn(around.Secrets)
+	blocks := b.log.Snapshot().Blocks
+	changed := ChangedSince(b.scanned, blocks)
+	for i, block := range changed {
+		if b.studied[block.ID] != block.Epoch+1 && isComplete(block) {
+			b.studied[block.ID] = block.Epoch + 1
+			b.study(block, blocks[:len(blocks)-len(changed)+i])
+		}
+	}
+	if b.private.update(blocks, changed) {
+		b.view = nil
+	}
+	b.scanned = blocks
+}
+
+// isComplete reports whether a block's text has stopped growing. A call's has, before it runs.
+func isComplete(b *transcript.Block) bool {
+	return b.State != transcript.Running || b.Kind.IsInput() || b.Kind == transcript.ToolCall && json.Valid([]byte(b.Text))
+}
+
+// study learns the secrets that a block names. Hidden blocks count: hiding the command that set
+// a key must not expose the key elsewhere.
+func (b *book) study(block *transcript.Block, earlier []*transcript.Block) {
+	switch block.Kind {
+	case transcript.Summary, transcript.Notice, transcript.Image:
+	case transcript.Reply, transcript.Thinking, transcript.ToolCall:
+		b.studyModel(block, earlier)
+	case transcript.Code, transcript.Shell, transcript.Prompt, transcript.Note:
+		b.learn(redact.Typed(block.Text))
+	default:
+		if len(b.known) < mostGathered {
+			b.learn(redact.Evident(Plain(block)))
+		}
+	}
+}
+
+// studyModel lets the values pass that the model made up. One that it may have copied is not its own.
+func (b *book) studyModel(block *transcript.Block, earlier []*transcript.Block) {
+	texts := []string{block.Text}
+	var arguments any
+	if block.Kind == transcript.ToolCall && json.Unmarshal([]byte(block.Text), &arguments) == nil {
+		texts = stringsIn(arguments, texts)
+	}
+	for _, text := range texts {
+		for _, secret := range redact.Candidates(text) {
+			value := secret.Value
+			if _, isKnown := b.known[value]; isKnown || b.byModel[value] || len(b.byModel) >= mostGathered || b.isSealed(value) {
+				continue
+			}
+			if !slices.ContainsFunc(earlier, func(e *transcript.Block) bool { return strings.Contains(e.Text, value) }) && !b.private.isExported(value) {
+				b.byModel[value] = true
+				b.view = nil
+			}
+		}
+	}
+}
+
+func stringsIn(value any, texts []string) []string {
+	switch value := value.(type) {
+	case string:
+		texts = append(texts, value)
+	case []any:
+		for _, item := range value {
+			texts = stringsIn(item, texts)
+		}
+	case map[string]any:
+		for _, item := range value {
+			texts = stringsIn(item, texts)
+		}
+	}
+	return texts
+}
+
+func (b *book) isSealed(value string) bool {
+	return len(b.sealed) > 0 && len(value) >= redact.Shortest && slices.Contains(b.sealed, redact.SealOf(value))
+}
+
+func (b *book) gather(secrets []redact.Secret) {
+	if len(b.known) < mostGathered {
+		b.learn(secrets)
+	}
+}
+
+func (b *book) learn(secrets []redact.Secret) {
+	for _, secret := range secrets {
+		if why, isKnown := b.known[secret.Value]; !isKnown && !b.byModel[secret.Value] || why == whyEarlier && secret.Why != why {
+			b.known[secret.Value] = secret.Why
+			b.view = nil
+		}
+	}
+}
+
+// secrets lists values with their reasons, in order, but for those that pass.
+func (b *book) secrets(reasons map[string]string) (secrets []redact.Secret) {
+	passes := b.passing()
+	for _, value := range slices.Sorted(maps.Keys(reasons)) {
+		if !passes(value) {
+			secrets = append(secrets, redact.Secret{Value: value, Why: reasons[value]})
+		}
+	}
+	return secrets
+}
+
+// passing returns a test for the values that are left alone, which later changes do not reach.
+func (b *book) passing() func(string) bool {
+	byModel, released := maps.Clone(b.byModel), maps.Clone(b.released)
+	for _, fingerprint := range b.releasedInProject {
+		released[fingerprint] = true
+	}
+	return func(value string) bool {
+		return byModel[value] || len(released) > 0 && released[redact.FingerprintOf(value)]
+	}
+}
+
+func (b *book) currentView() *View {
+	if b.view != nil {
+		return b.view
+	}
+	opts := redact.Options{Known: b.secrets(b.known), Sealed: slices.Clone(b.sealed), Passes: b.passing(), Masks: b.masks}
+	redactor := redact.New(opts)
+	b.view = &View{Redactor: redactor, Masks: b.masks, forWithheld: redactor, privateLines: maps.Clone(b.private.lines)}
+	if len(b.private.values) > 0 {
+		opts.Known = slices.Concat(opts.Known, b.secrets(b.private.values))
+		b.view.Redactor = redact.New(opts)
+	}
+	return b.view
+}
