@@ -48,15 +48,16 @@ func New(opts Options) *Keeper {
 	return k
 }
 
-// Redact withholds the secrets in text, as each request to a model does.
+// Redact withholds the secrets in text, as an export does.
 func (k *Keeper) Redact(text string) string { return k.Redactor().Redact(text) }
 
 // Redactor is Redact for many texts: it looks the known secrets up once.
-func (k *Keeper) Redactor() *redact.Redactor { return k.Window.Redactor(k.opts.Host.Log()) }
+func (k *Keeper) Redactor() *redact.Redactor {
+	return k.ledger.ExportView(k.opts.Host.Log()).Redactor
+}
 
 // RedactGroups withholds the secrets in copies of a log's blocks, in place, and returns how many it found.
 func (k *Keeper) RedactGroups(log *transcript.Log, copies []transcript.Group) int {
-	k.ledger.View(k.opts.Host.Log()) // what this session knows counts for any other
 	return k.Window.Redact(log, copies)
 }
 
@@ -96,6 +97,7 @@ func (k *Keeper) surroundings() ledger.Surroundings {
 
 // Follow has Watch look at the blocks of a log as they finish.
 func (k *Keeper) Follow(log *transcript.Log) {
+	k.ledger.Follow(log)
 	log.Observe(func(op transcript.Op) {
 		if slices.Contains([]transcript.Verb{transcript.OpFinish, transcript.OpEdit, transcript.OpRestore, transcript.OpHide, transcript.OpPrivate}, op.Verb) {
 			modes.Poke(k.finished)

@@ -24,8 +24,8 @@ func TestSecretsAMaskNeverBecomesData(t *testing.T) {
 		agentCall("write_file", "path", "copy.py", "content", seen),
 		agentCall("write_file", "path", "settings.py", "content", "DEBUG = True\n"+seen),
 		agentCall("shell", "command", "echo '[REDACTED]' > log.txt"),
-		agentCall("write_file", "path", ".env", "content", "DB_PASSWORD=Winter.2031!\n"),
-		agentCall("shell", "command", "cut -d= -f2 .env"),
+		agentCall("write_file", "path", "db.conf", "content", "DB_PASSWORD=Winter.2031!\n"),
+		agentCall("shell", "command", "cat db.conf"),
 	)
 	assert.Equal(t, seen, results[0])
 	assert.Contains(t, results[1], "is a mask for a secret")
@@ -42,8 +42,9 @@ func TestSecretsPrivateStaysPrivate(t *testing.T) {
 	h := drive.New(t)
 	h.Write("keys.sh", "export CLIENT=acmecorporation\n")
 	h.Write(".env", "SMTP_PASSWORD=qzvtmwkrbxnplsdh\n")
+	h.Write("printed.txt", "qzvtmwkrbxnplsdh\n")
 	h.Write("a.py", "import os\n")
-	h.Model.Script(agentCall("shell", "command", "env; cat a.py; cut -d= -f2 .env"), agentDone)
+	h.Model.Script(agentCall("shell", "command", "env; cat a.py; cat printed.txt"), agentDone)
 	turnRun(t, h, "/private import os", "/private !echo 471100", "!history")
 	require.NotZero(t, h.Run("run", "-c", "/private def unlock():\n    return 471100 / 0", "unlock()").Exit)
 	result := h.Run("-y", "run", "-c", "/private !export DB=Zq81kkT7ppLm", "/private !. ./keys.sh", ".look", "/save out.md")

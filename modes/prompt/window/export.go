@@ -5,7 +5,7 @@ import "workbench/transcript"
 // Redact withholds the secrets in copies of a log's blocks, in place, and returns how many it found.
 // A block that holds none keeps its colours.
 func (w *Window) Redact(log *transcript.Log, copies []transcript.Group) (secrets int) {
-	redactor := w.secrets.ViewOfAny(log)
+	redactor := w.secrets.ExportView(log)
 	for _, group := range copies {
 		for _, b := range group {
 			c := &cleaned{block: b, redactor: redactor}

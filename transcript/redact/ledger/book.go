@@ -28,11 +28,17 @@ type book struct {
 
 	scanned []*transcript.Block
 	studied map[transcript.ID]int // the epoch at which each block was searched, plus one
-	view    *View                 // nil when it is out of date
+	views   views
 }
+
+// views are made when they are needed, and dropped when they are out of date.
+type views struct{ forModel, forExport *View }
 
 // successor is the book of another transcript, with all that this one withholds.
 func (b *book) successor(log *transcript.Log) *book {
+	if b.log != nil {
+		b.update(Surroundings{Released: b.releasedInProject})
+	}
 	next := &book{log: log, known: maps.Clone(b.known), studied: map[transcript.ID]int{}, private: newPrivacy(b.private.lines)}
 	maps.Copy(next.known, b.private.values)
 	next.load()
@@ -42,7 +48,7 @@ func (b *book) successor(log *transcript.Log) *book {
 func (b *book) update(around Surroundings) {
 	if !slices.Equal(b.releasedInProject, around.Released) {
 		b.releasedInProject = around.Released
-		b.view = nil
+		b.views = views{}
 	}
 	b.learn(around.Secrets)
 	blocks := b.log.Snapshot().Blocks
@@ -54,7 +60,7 @@ func (b *book) update(around Surroundings) {
 		}
 	}
 	if b.private.update(blocks, changed) {
-		b.view = nil
+		b.views = views{}
 	}
 	b.scanned = blocks
 }
@@ -95,7 +101,7 @@ func (b *book) studyModel(block *transcript.Block, earlier []*transcript.Block) 
 			}
 			if !slices.ContainsFunc(earlier, func(e *transcript.Block) bool { return strings.Contains(e.Text, value) }) && !b.private.isExported(value) {
 				b.byModel[value] = true
-				b.view = nil
+				b.views = views{}
 			}
 		}
 	}
@@ -131,14 +137,14 @@ func (b *book) learn(secrets []redact.Secret) {
 	for _, secret := range secrets {
 		if why, isKnown := b.known[secret.Value]; !isKnown && !b.byModel[secret.Value] || why == whyEarlier && secret.Why != why {
 			b.known[secret.Value] = secret.Why
-			b.view = nil
+			b.views = views{}
 		}
 	}
 }
 
-// secrets lists values with their reasons, in order, but for those that pass.
+// secrets lists values with their reasons, in order, but for those that are released.
 func (b *book) secrets(reasons map[string]string) (secrets []redact.Secret) {
-	passes := b.passing()
+	passes := b.passing(nil)
 	for _, value := range slices.Sorted(maps.Keys(reasons)) {
 		if !passes(value) {
 			secrets = append(secrets, redact.Secret{Value: value, Why: reasons[value]})
@@ -147,27 +153,42 @@ func (b *book) secrets(reasons map[string]string) (secrets []redact.Secret) {
 	return secrets
 }
 
-// passing returns a test for the values that are left alone, which later changes do not reach.
-func (b *book) passing() func(string) bool {
-	byModel, released := maps.Clone(b.byModel), maps.Clone(b.released)
+// passing returns a test for these values and the released ones, which later changes do not reach.
+func (b *book) passing(values map[string]bool) func(string) bool {
+	values, released := maps.Clone(values), maps.Clone(b.released)
 	for _, fingerprint := range b.releasedInProject {
 		released[fingerprint] = true
 	}
 	return func(value string) bool {
-		return byModel[value] || len(released) > 0 && released[redact.FingerprintOf(value)]
+		return values[value] || len(released) > 0 && released[redact.FingerprintOf(value)]
 	}
 }
 
-func (b *book) currentView() *View {
-	if b.view != nil {
-		return b.view
+func (b *book) viewForModel() *View {
+	if b.views.forModel == nil {
+		b.views.forModel = b.newView(b.byModel)
 	}
-	opts := redact.Options{Known: b.secrets(b.known), Sealed: slices.Clone(b.sealed), Passes: b.passing(), Masks: b.masks}
+	return b.views.forModel
+}
+
+// viewForExport lets nothing pass for being the model's: a password that it made up may be in real use.
+func (b *book) viewForExport() *View {
+	if len(b.byModel) == 0 {
+		return b.viewForModel()
+	}
+	if b.views.forExport == nil {
+		b.views.forExport = b.newView(nil)
+	}
+	return b.views.forExport
+}
+
+func (b *book) newView(passing map[string]bool) *View {
+	opts := redact.Options{Known: b.secrets(b.known), Sealed: slices.Clone(b.sealed), Passes: b.passing(passing), Masks: b.masks}
 	redactor := redact.New(opts)
-	b.view = &View{Redactor: redactor, Masks: b.masks, forWithheld: redactor, privateLines: maps.Clone(b.private.lines)}
+	view := &View{Redactor: redactor, Masks: b.masks, forWithheld: redactor, privateLines: maps.Clone(b.private.lines)}
 	if len(b.private.values) > 0 {
 		opts.Known = slices.Concat(opts.Known, b.secrets(b.private.values))
-		b.view.Redactor = redact.New(opts)
+		view.Redactor = redact.New(opts)
 	}
-	return b.view
+	return view
 }

@@ -57,9 +57,7 @@ func (l *Ledger) open(log *transcript.Log, use func(*book)) {
 	around := l.surroundings()
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.book.log != log {
-		l.book = l.book.successor(log)
-	}
+	l.follow(log)
 	l.book.update(around)
 	use(l.book)
 }
@@ -71,13 +69,13 @@ func (l *Ledger) View(log *transcript.Log) *View { return l.Learn(log, nil) }
 func (l *Ledger) Learn(log *transcript.Log, secrets []redact.Secret) (view *View) {
 	l.open(log, func(b *book) {
 		b.gather(secrets)
-		view = b.currentView()
+		view = b.viewForModel()
 	})
 	return view
 }
 
-// ViewOfAny is View for a log that may be another session's. That one leaves no trace here.
-func (l *Ledger) ViewOfAny(log *transcript.Log) *View {
+// ExportView is for what is written to a file, from any session's log. Another's leaves no trace here.
+func (l *Ledger) ExportView(log *transcript.Log) *View {
 	around := l.surroundings()
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -87,16 +85,27 @@ func (l *Ledger) ViewOfAny(log *transcript.Log) *View {
 		b.masks = l.book.masks
 	}
 	b.update(around)
-	return b.currentView()
+	return b.viewForExport()
+}
+
+// Follow makes log the session's transcript, without studying it yet.
+func (l *Ledger) Follow(log *transcript.Log) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.follow(log)
+}
+
+func (l *Ledger) follow(log *transcript.Log) {
+	if l.book.log != log {
+		l.book = l.book.successor(log)
+	}
 }
 
 // Exported notes the values that a command put in the environment. They are withheld while it is private or hidden.
 func (l *Ledger) Exported(log *transcript.Log, input transcript.ID, values []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.book.log != log {
-		l.book = l.book.successor(log)
-	}
+	l.follow(log)
 	l.book.private.exported[input] = values
 	l.book.private.stale = true
 }
@@ -111,7 +120,7 @@ func (l *Ledger) Add(log *transcript.Log, value string) (mask string) {
 			b.sealed = append(b.sealed, seal)
 		}
 		b.known[value] = redact.WhyAdded
-		b.view = nil
+		b.views = views{}
 		mask = b.masks.For(redact.Secret{Value: value, Why: redact.WhyAdded})
 	})
 	l.Save(log, nil)
@@ -122,7 +131,7 @@ func (l *Ledger) Add(log *transcript.Log, value string) (mask string) {
 func (l *Ledger) Release(log *transcript.Log, value redact.Fingerprint) {
 	l.open(log, func(b *book) {
 		b.released[value] = true
-		b.view = nil
+		b.views = views{}
 	})
 	l.Save(log, nil)
 }

@@ -99,6 +99,7 @@ func TestWhatTheModelMadeUpPasses(t *testing.T) {
 	log, l := transcript.NewLog(), knowing()
 	write(log)
 	assert.Equal(t, line, shown(l, log, "cat f", line))
+	assert.NotContains(t, l.ExportView(log).Redact(line), secret)
 	l.Save(log, nil)
 	assert.Equal(t, line, shown(knowing(secret), log, "cat f", line), "resumed, with the value in a .env")
 
