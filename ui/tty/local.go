@@ -91,6 +91,8 @@ func OpenLocal(ctx context.Context, stop context.CancelFunc) (*Local, error) {
 		signal.Stop(continued)
 		return nil, err
 	}
+	// Or a job that `kill` has continued would be stopped by its next read, before it could end.
+	signal.Notify(make(chan os.Signal, 1), sys.BackgroundRead)
 	l.guard = startGuard()
 	go l.retakeAfterStops(continued)
 	context.AfterFunc(ctx, l.breakStall)
@@ -105,16 +107,21 @@ func (l *Local) retakeAfterStops(continued chan os.Signal) {
 		case <-l.closed:
 			return
 		}
-		// In the background, taking the terminal stops the process until `fg`. That is right after
-		// `bg`, but `kill` continues a stopped job so that it can end.
-		if !sys.InForeground(os.Stdout) {
-			select {
-			case <-l.ending.Done():
-				return
-			case <-time.After(killWait):
-			}
+		if sys.InForeground(os.Stdout) || l.suspended.Load() {
+			l.Retake()
+			continue
 		}
-		l.Retake()
+		// `kill` continues a stopped job so that it can end. After `bg`, it stops again until `fg`.
+		select {
+		case <-l.ending.Done():
+			return
+		case <-time.After(killWait):
+		}
+		if !sys.InForeground(os.Stdout) {
+			_ = sys.Signal(os.Getpid(), sys.Freeze) // a process may always signal itself
+		} else {
+			l.Retake()
+		}
 	}
 }
 
@@ -122,9 +129,6 @@ func (l *Local) retakeAfterStops(continued chan os.Signal) {
 // that blocks it.
 func (l *Local) breakStall() {
 	for {
-		if !l.suspended.Load() {
-			signal.Ignore(sys.BackgroundWrite) // a job in the background may give the terminal back too
-		}
 		select {
 		case <-l.closed:
 			return
@@ -138,8 +142,10 @@ func (l *Local) breakStall() {
 	}
 }
 
-// Close gives the terminal back. One that has stalled is left to the guard, which resets it when it wakes.
+// Close gives the terminal back, even from the background. One that has stalled is left to the guard,
+// which resets it when it wakes.
 func (l *Local) Close() {
+	signal.Ignore(sys.BackgroundRead, sys.BackgroundWrite)
 	l.Terminal.Close()
 	if !l.stalled.Load() {
 		l.guard.dismiss()

@@ -116,12 +116,12 @@ func TestTypedUTF8SurvivesTheCLocale(t *testing.T) {
 }
 
 // screenScript is a command that opens the screen, and leaves its process id in a file.
-func screenScript(h *drive.Home) (command string, signal func(os.Signal)) {
+func screenScript(h *drive.Home) (command string, pid func() int) {
 	h.Write("open", fmt.Sprintf("#!/bin/sh\necho $$ > pid\nexec '%s' -p\n", drive.Binary(h.T)))
-	return "./open", func(signal os.Signal) {
+	return "./open", func() int {
 		pid, err := strconv.Atoi(strings.TrimSpace(h.Read("pid")))
 		require.NoError(h.T, err)
-		require.NoError(h.T, sys.Signal(pid, signal))
+		return pid
 	}
 }
 
@@ -133,7 +133,7 @@ func onAlternateScreen(s *drive.Screen) (on bool) {
 func TestASignalEndsTheProgramOnAStalledTerminal(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	open, signal := screenScript(h)
+	open, pid := screenScript(h)
 	s := h.Spawn(h.Command("/bin/sh", "-c", open+"; touch ended; read wait"), 100, 20)
 	s.WaitFor("F1 help")
 	s.Submit("!echo kept")
@@ -144,7 +144,7 @@ func TestASignalEndsTheProgramOnAStalledTerminal(t *testing.T) {
 	require.NoError(t, stty.Run())
 	s.Key("ctrl-S")
 	s.Type("more")
-	signal(sys.Terminate)
+	require.NoError(t, sys.Signal(pid(), sys.Terminate))
 	s.Until("the end", func(string) bool { return h.Exists("ended") })
 	s.Key("ctrl-Q")
 	s.Until("the terminal's reset", func(string) bool { return !onAlternateScreen(s) })
@@ -156,7 +156,9 @@ func TestASignalEndsTheProgramOnAStalledTerminal(t *testing.T) {
 func TestTheScreenComesBackAfterAStop(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	open, signal := screenScript(h)
+	open, pid := screenScript(h)
+	// A stop may come in the middle of a frame, which the prompt then ends, as a terminal's time-out would.
+	h.Env["PS1"] = `\[\e[?2026l\]$ `
 	s := h.Spawn(h.Command("bash", "--norc", "-i"), 100, 20)
 	s.Submit(open)
 	s.WaitFor("F1 help")
@@ -164,7 +166,7 @@ func TestTheScreenComesBackAfterAStop(t *testing.T) {
 	want := "››› draft"
 	for _, stop := range []os.Signal{sys.Suspend, sys.Freeze} {
 		s.WaitFor(want, "~/project")
-		signal(stop)
+		require.NoError(t, sys.Signal(pid(), stop))
 		s.WaitFor("Stopped")
 		s.Submit(`printf '\033[2J'; fg`)
 		s.WaitGone("Stopped")
@@ -177,8 +179,9 @@ func TestTheScreenComesBackAfterAStop(t *testing.T) {
 	}
 	s.WaitFor(want)
 
-	signal(sys.Suspend)
+	require.NoError(t, sys.Signal(pid(), sys.Suspend))
 	s.WaitFor("Stopped")
 	s.Submit("kill %1")
-	s.Until("the end", func(string) bool { return !onAlternateScreen(s) })
+	s.Until("the end", func(string) bool { return !sys.Exists(pid()) })
+	s.Until("the terminal's reset", func(string) bool { return !onAlternateScreen(s) })
 }
