@@ -222,10 +222,16 @@ func wireSafety(s *Session) {
 		Moved:       func() { s.queues.interruptAbsent(s.Log().Snapshot()) },
 		FilesUndone: func() bool { return s.Undo.CanRedo() },
 	})
-	s.Undo = undo.New(undo.Options{Host: s, Workspace: s.workspace, Interactive: s.opts.Interactive, Rewind: s.curator.Rewind})
+	s.Undo = undo.New(undo.Options{
+		Host: s, DataDir: config.DataDir(), Interactive: s.opts.Interactive, Rewind: s.curator.Rewind,
+		Folders:     func() []string { return []string{s.workspace()} },
+		SessionFile: func() string { return s.transcripts.currentFile().Path() },
+	})
+	s.transcripts.follow(s.Undo.Adopt)
+	s.closers = append(s.closers, s.Undo.Close)
 
 	s.hooks = hooks.NewSet(hooks.Options{
-		Host: s, Project: s.config.Project(), Environ: s.shell.Environ, Watch: s.Undo.Watch,
+		Host: s, Project: s.config.Project(), Environ: s.shell.Environ, Watch: s.Undo.WatchHooks,
 		Background: func(work func(context.Context)) { s.workers.Go(func() { work(s.ctx) }) },
 		Common: func() map[string]any {
 			return map[string]any{

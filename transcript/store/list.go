@@ -73,6 +73,9 @@ func Delete(entry Entry) error {
 		return fmt.Errorf("session %s is open, here or elsewhere: leave it first", entry.ID)
 	}
 	_ = os.Remove(draftOf(entry.Path)) // there is one only after a crash
+	if err := os.RemoveAll(UndoFolder(entry.Path)); err != nil {
+		return err
+	}
 	return os.Remove(entry.Path)
 }
 

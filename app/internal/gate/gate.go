@@ -14,6 +14,7 @@ import (
 	"workbench/app/internal/gate/audit"
 	"workbench/app/internal/gate/hooks"
 	"workbench/app/internal/gate/places"
+	"workbench/app/internal/undo"
 	"workbench/kernel/sys/sandbox"
 	"workbench/modes"
 	"workbench/modes/prompt/tools"
@@ -30,8 +31,8 @@ type Gate struct {
 	Hooks   func() hooks.Runner
 	// Audit records a decision or a run.
 	Audit func(audit.Entry)
-	// Watch calls run, and records for undo what changes meanwhile. named are files that are likely to.
-	Watch func(ctx context.Context, out transcript.Scope, named []string, run func())
+	// Watch calls run, and records for undo what changes meanwhile.
+	Watch func(ctx context.Context, out transcript.Scope, call undo.Call, run func()) error
 	// Always adds allow rules: for the project if lasting, else for the session.
 	Always func(rules []string, lasting bool) error
 	// MasksIn lists the masks in a text that stand for a secret.
@@ -240,7 +241,7 @@ func (p *pass) fire(ctx context.Context, event hooks.Event, extra map[string]any
 
 // consult runs the hooks that come before a call, and plans it again if they change it.
 func (p *pass) consult(ctx context.Context, event hooks.Event) (hooks.Outcome, error) {
-	said := p.fire(ctx, event, nil)
+	said := p.fireWatched(ctx, event, nil)
 	switch {
 	case ctx.Err() != nil:
 		return said, ctx.Err()

@@ -21,14 +21,18 @@ func (p *pass) run(ctx context.Context, why string) error {
 	if p.approved {
 		entry.Decision = "approved"
 	}
-	p.record(entry)
-	began := time.Now()
+	var began time.Time
 	var err error
-	p.watch(ctx, p.mayChangeAnything(), func() {
+	refusal := p.watch(ctx, func() {
+		p.record(entry)
+		began = time.Now()
 		if err = ctx.Err(); err == nil {
 			err = p.action.Run(ctx, grant)
 		}
 	})
+	if refusal != nil {
+		return refusal
+	}
 	entry.Outcome, entry.Seconds = "done", time.Since(began).Round(time.Millisecond).Seconds()
 	if ctx.Err() != nil {
 		entry.Outcome = string(transcript.Interrupted)
@@ -45,24 +49,6 @@ func (p *pass) run(ctx context.Context, why string) error {
 	return err
 }
 
-// mayChangeAnything reports whether the call can change files without declaring them.
-func (p *pass) mayChangeAnything() bool {
-	return slices.Contains([]tools.Category{tools.Shell, tools.Code, tools.MCP}, p.tool.Category) && !p.assessment.readOnlyCommand() && !p.action.Remote
-}
-
-// watch calls run. If needed, what that changes is recorded for undo.
-func (p *pass) watch(ctx context.Context, needed bool, run func()) {
-	if !needed {
-		run()
-		return
-	}
-	var named []string
-	if command := p.assessment.command; command != nil {
-		named = slices.DeleteFunc(slices.Clone(command.Writes), p.Places.Disposable)
-	}
-	p.Watch(ctx, p.out, named, run)
-}
-
 // report runs the hooks that come after a call.
 func (p *pass) report(ctx context.Context, failure error) {
 	event := hooks.PostToolUse
@@ -77,12 +63,10 @@ func (p *pass) report(ctx context.Context, failure error) {
 	if failure != nil {
 		extra = map[string]any{"error": strings.TrimSpace(failure.Error() + "\n" + result), "is_interrupt": false}
 	}
-	// Such a hook often formats what the call wrote, and undo must not take that for the user's edit.
-	p.watch(ctx, p.mayChangeAnything() || len(p.action.Writes) > 0, func() {
-		if said := p.fire(ctx, event, extra); said.Permission == hooks.Deny && said.Reason != "" {
-			p.afterword = append(p.afterword, said.Reason)
-		}
-	})
+	said := p.fireWatched(ctx, event, extra)
+	if said.Permission == hooks.Deny && said.Reason != "" {
+		p.afterword = append(p.afterword, said.Reason)
+	}
 }
 
 // result is the text that the call has produced.

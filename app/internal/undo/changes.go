@@ -1,7 +1,9 @@
 package undo
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -9,8 +11,10 @@ import (
 	"workbench/app/internal/tools/patch"
 	"workbench/app/internal/undo/checkpoint"
 	"workbench/app/slash"
-	"workbench/modes/prompt/tools"
 )
+
+// mostDiffs is the number of files past which a list goes without diffs, which nobody would read.
+const mostDiffs = 1000
 
 // Change is a file that the model changed.
 type Change struct {
@@ -18,6 +22,8 @@ type Change struct {
 	Path           string
 	Added, Removed int
 	Diff           string
+	// Lost is why it cannot be restored, if so. The Diff says that too.
+	Lost string
 }
 
 type changeCache struct {
@@ -33,23 +39,67 @@ func (h *History) Changes() []Change {
 	cache.Lock()
 	defer cache.Unlock()
 	if revision := journal.Revision(); cache.journal != journal || cache.revision != revision {
-		cache.journal, cache.revision, cache.changes = journal, revision, nil
-		for _, edit := range journal.Edits() {
-			next := h.changeOf(edit)
-			if n := len(cache.changes); n > 0 && cache.changes[n-1].Path == next.Path {
-				last := cache.changes[n-1]
-				cache.changes[n-1] = Change{next.Path, last.Added + next.Added, last.Removed + next.Removed, last.Diff + next.Diff}
-			} else {
-				cache.changes = append(cache.changes, next)
-			}
-		}
+		cache.journal, cache.revision = journal, revision
+		cache.changes = h.listChanges(journal)
 	}
 	return slices.Clone(cache.changes)
 }
 
-func (h *History) changeOf(edit checkpoint.Edit) Change {
-	change := Change{Path: tools.Shorten(h.opts.Workspace(), edit.Path)}
-	change.Diff, change.Added, change.Removed = patch.Diff(change.Path, edit.Before.Data, edit.After.Data)
+func (h *History) listChanges(journal checkpoint.Journal) (list []Change) {
+	changes := journal.Since(0)
+	implied := impliedFolders(changes)
+	for _, c := range changes {
+		if implied(c) {
+			continue
+		}
+		next := Change{Path: h.short(c.Path), Lost: c.Lost}
+		switch {
+		case c.Lost != "":
+			next.Diff = fmt.Sprintf("%s cannot be restored: %s\n", next.Path, c.Lost)
+		case len(list) < mostDiffs:
+			before, beforeErr := journal.Load(c.Before)
+			after, afterErr := journal.Load(c.After)
+			next = h.diff(c, before, after, errors.Join(beforeErr, afterErr))
+		}
+		if c.OnRequest != "" {
+			next.Diff = fmt.Sprintf("%s %s\n%s", next.Path, c.OnRequest, next.Diff)
+		}
+		if len(list) == 0 || list[len(list)-1].Path != next.Path {
+			list = append(list, Change{Path: next.Path})
+		}
+		last := &list[len(list)-1]
+		last.Added += next.Added
+		last.Removed += next.Removed
+		last.Diff += next.Diff
+		if next.Lost != "" {
+			last.Lost = next.Lost
+		}
+	}
+	return list
+}
+
+// impliedFolders tells the folders that came or went along with something in them, and need no row.
+func impliedFolders(changes []checkpoint.Change) func(checkpoint.Change) bool {
+	parents := map[checkpoint.Path]bool{}
+	for _, c := range changes {
+		parents[c.Path[:strings.LastIndexByte(string(c.Path), '/')]] = true
+	}
+	return func(c checkpoint.Change) bool {
+		return parents[c.Path] && c.Lost == "" && (!c.Before.Exists() || !c.After.Exists())
+	}
+}
+
+// diff describes a change. err is why its contents could not be loaded.
+func (h *History) diff(c checkpoint.Change, before, after checkpoint.File, err error) Change {
+	change := Change{Path: h.short(c.Path)}
+	switch {
+	case c.Before.Hash == c.After.Hash:
+		change.Diff = fmt.Sprintf("Mode of %s: %v to %v\n", change.Path, c.Before.Mode, c.After.Mode)
+	case err != nil || (c.Before.Mode|c.After.Mode)&fs.ModeDir != 0:
+		change.Diff = change.Path + " differs\n"
+	default:
+		change.Diff, change.Added, change.Removed = patch.Diff(change.Path, before.Data, after.Data)
+	}
 	return change
 }
 
@@ -57,19 +107,48 @@ func (h *History) changeOf(edit checkpoint.Edit) Change {
 func (h *History) describeRestore(r *checkpoint.Restore) (table, diff string) {
 	var rows [][]string
 	var diffs []string
-	for _, step := range r.Steps {
-		change := h.changeOf(step.Edit)
-		row := []string{"  " + change.Path, fmt.Sprintf("+%d -%d", change.Added, change.Removed)}
+	steps := make([]checkpoint.Change, len(r.Steps))
+	for i, step := range r.Steps {
+		steps[i] = step.Change
+	}
+	implied := impliedFolders(steps)
+	for _, step := range slices.DeleteFunc(steps, implied) {
+		var change Change
+		if len(rows) < mostDiffs {
+			change = h.diffOfStep(step)
+		}
+		row := []string{"  " + h.short(step.Path), "restored"}
 		if !step.After.Exists() {
 			row[1] = "removed"
+		} else if change.Added+change.Removed > 0 {
+			row[1] = fmt.Sprintf("+%d -%d", change.Added, change.Removed)
 		}
 		if step.ByCommand {
 			row = append(row, "changed while a command ran")
 		}
 		rows, diffs = append(rows, row), append(diffs, change.Diff)
 	}
+	onRequest := false
 	for _, conflict := range r.Conflicts {
-		rows = append(rows, []string{"  " + tools.Shorten(h.opts.Workspace(), conflict.Path), "left alone", conflict.Why.Error()})
+		row := []string{"  " + h.short(conflict.Path), "left alone", conflict.Why.Error()}
+		if conflict.Lost {
+			row[1] = "cannot be restored"
+		}
+		rows, onRequest = append(rows, row), onRequest || conflict.OnRequest
 	}
-	return strings.TrimRight(slash.Table(rows), "\n"), strings.Join(diffs, "")
+	table = slash.Table(rows)
+	if onRequest {
+		table += "/undo FILE restores one that may be your own work."
+	}
+	return strings.TrimRight(table, "\n"), strings.Join(diffs, "")
+}
+
+func (h *History) diffOfStep(step checkpoint.Change) Change {
+	journal := h.Journal()
+	now, nowErr := journal.Load(step.Before)
+	if nowErr != nil {
+		now, nowErr = checkpoint.Read(string(step.Path))
+	}
+	target, targetErr := journal.Load(step.After)
+	return h.diff(step, now, target, errors.Join(nowErr, targetErr))
 }

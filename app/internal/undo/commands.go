@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,17 +36,20 @@ func (h *History) undoFiles(ctx context.Context, argument string) (string, error
 	}
 	plan := h.Journal().PlanUndo()
 	if plan == nil {
-		return "There is nothing to undo on record. What the model's code and commands change is recorded only " +
-			"for files that git tracks, or that a command names.", nil
+		return "There is nothing to undo.", nil
 	}
 	return h.restoreFiles(ctx, plan, "/undo", "Undid the file changes of "+h.exchangeName(plan.Exchange), consent)
 }
 
 // undoFile takes a path from the shell's directory, or from the workspace as Changes lists it.
 func (h *History) undoFile(ctx context.Context, path, consent string) (string, error) {
-	for _, dir := range []string{h.opts.Host.Dir(), h.opts.Workspace()} {
-		if plan := h.Journal().PlanUndoFile(tools.Resolve(dir, path)); plan != nil {
-			return h.restoreFiles(ctx, plan, "/undo "+path, "Undid the changes to "+path+" of "+h.exchangeName(plan.Exchange), consent, plan.Exchange)
+	for _, dir := range []string{h.opts.Host.Dir(), h.workspace()} {
+		// A link stands for itself if it changed, and else for what it leads to.
+		folder, name := filepath.Split(path)
+		for _, full := range []string{filepath.Join(tools.Resolve(dir, folder), name), tools.Resolve(dir, path)} {
+			if plan := h.Journal().PlanUndoPath(checkpoint.Path(full)); plan != nil {
+				return h.restoreFiles(ctx, plan, "/undo "+path, "Undid the changes to "+path+" of "+h.exchangeName(plan.Exchange), consent, plan.Exchange)
+			}
 		}
 	}
 	return "", fmt.Errorf("no change by the model to %q is on record", path)
@@ -53,8 +57,8 @@ func (h *History) undoFile(ctx context.Context, path, consent string) (string, e
 
 func (h *History) completeUndo(before []string) []string {
 	words := slices.Clone(consents)
-	for _, change := range h.Changes() {
-		words = append(words, change.Path)
+	for _, change := range h.Journal().Since(0) {
+		words = append(words, h.short(change.Path))
 	}
 	return slash.Offer(words...)(before)
 }
@@ -86,7 +90,24 @@ func (h *History) restoreFiles(ctx context.Context, plan *checkpoint.Restore, co
 		done += " Some files were left as they are."
 	}
 	h.opts.Host.Log().Add(transcript.Block{Kind: transcript.Event, Text: done, Meta: transcript.Meta{Sources: about}})
-	return table, nil
+	return table, h.losses(plan)
+}
+
+// losses fails an undo that could not bring everything back.
+func (h *History) losses(plan *checkpoint.Restore) error {
+	var lost []string
+	for _, conflict := range plan.Conflicts {
+		if conflict.Lost {
+			lost = append(lost, h.short(conflict.Path))
+		}
+	}
+	switch len(lost) {
+	case 0:
+		return nil
+	case 1:
+		return fmt.Errorf("%s cannot be restored", lost[0])
+	}
+	return fmt.Errorf("%s and %s cannot be restored", lost[0], transcript.Count(len(lost)-1, "other"))
 }
 
 // applyRestore carries out a plan, asking first unless it is all the model's own edits and can be done
@@ -107,19 +128,19 @@ func (h *History) applyRestore(ctx context.Context, plan *checkpoint.Restore, co
 		}
 		plan.KeepCommandChanges()
 	}
+	table, _ := h.describeRestore(plan)
 	if err := plan.Apply(); err != nil {
 		return "", fmt.Errorf("nothing was restored: %w", err)
 	}
-	table, _ := h.describeRestore(plan)
 	return table, nil
 }
 
 func (h *History) askConsent(ctx context.Context, plan *checkpoint.Restore, command string) (string, error) {
 	table, diff := h.describeRestore(plan)
 	if len(plan.Steps) == 0 {
-		return "", fmt.Errorf("nothing was restored, so as not to overwrite a later edit:\n%s\n%s %s leaves these as they are, and moves past them", table, command, consentAll)
+		return "", fmt.Errorf("nothing was restored:\n%s\n%s %s leaves these as they are, and moves past them", table, command, consentAll)
 	}
-	q := modes.Question{Title: "Restore these files?", Detail: table, Preview: diff, Language: "diff", Choices: []modes.Choice{{Key: 'y', Label: "yes"}}}
+	q := modes.Question{Title: "Restore these files?", Detail: table, Preview: diff, Language: "diff", Choices: []modes.Choice{modes.Yes}}
 	hint := command + " " + consentAll + " restores the others"
 	if plan.HasCommandChanges() {
 		q.Detail += "\nWhat changed while a command ran may include a save of your own."
@@ -129,7 +150,7 @@ func (h *History) askConsent(ctx context.Context, plan *checkpoint.Restore, comm
 		q.Choices = append(q.Choices, modes.Choice{Key: 'e', Label: "only the model's direct edits"})
 		hint = fmt.Sprintf("%s %s confirms it; %[1]s %[3]s leaves out what changed while a command ran", command, consentAll, consentEdits)
 	}
-	q.Choices = append(q.Choices, modes.Choice{Key: 'n', Label: "no"})
+	q.Choices = append(q.Choices, modes.No)
 	answer, err := h.opts.Host.Ask(ctx, q)
 	if errors.Is(err, modes.ErrNoOneToAsk) {
 		return "", fmt.Errorf("nothing was restored, because this list needs a look:\n%s\n%s", table, hint)
@@ -175,7 +196,7 @@ func (h *History) rewindCommand(ctx context.Context, argument string) (string, e
 		if err != nil {
 			return "", err
 		}
-		return h.rewindOpenly(root) + " The files:\n" + table, nil
+		return h.rewindOpenly(root) + " The files:\n" + table, h.losses(plan)
 	}
 	return h.rewindOpenly(root) + " Nor did the files: /undo restores them.", nil
 }
@@ -205,10 +226,12 @@ func (h *History) askRewind(ctx context.Context, root *transcript.Block, plan *c
 	q := modes.Question{Title: fmt.Sprintf("Go back to before exchange %d?", root.Exchange), Choices: []modes.Choice{{Key: 't', Label: "transcript"}}}
 	if plan != nil {
 		table, diff := h.describeRestore(plan)
-		lines, q.Preview, q.Language = append(lines, "Files:", table), diff, "diff"
+		lines = append(lines, "Files:", table)
+		q.Preview, q.Language = diff, "diff"
 		q.Choices = append(q.Choices, modes.Choice{Key: 'f', Label: "files"}, modes.Choice{Key: 'b', Label: "both"})
 	}
-	q.Detail, q.Choices = strings.Join(lines, "\n"), append(q.Choices, modes.Choice{Key: 'n', Label: "cancel"})
+	q.Detail = strings.Join(lines, "\n")
+	q.Choices = append(q.Choices, modes.Choice{Key: 'n', Label: "cancel"})
 	answer, err := h.opts.Host.Ask(ctx, q)
 	return chosen(answer, err, map[rune]string{'t': "transcript", 'f': "files", 'b': "both"})
 }

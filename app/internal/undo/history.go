@@ -1,24 +1,39 @@
-// Package undo knows what the model changed on disk, and puts it back.
+// Package undo knows what the model changed on disk, and puts it back. Package snapshot finds the
+// changes, checkpoint records and reverses them, and this one connects both to a session.
 package undo
 
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
+	"strings"
+	"sync"
+	"time"
 
+	"workbench/app/internal/undo/blobs"
 	"workbench/app/internal/undo/checkpoint"
+	"workbench/app/internal/undo/snapshot"
 	"workbench/app/slash"
 	"workbench/kernel/checkout"
 	"workbench/modes"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
+	"workbench/transcript/store"
 )
 
 // Options is what a History needs.
 type Options struct {
 	Host slash.Host
-	// Workspace is the folder that the model may work in, or empty.
-	Workspace func() string
+	// Folders are those that the model may work in, the workspace first. There may be none.
+	Folders func() []string
+	// SessionFile is where the current transcript is kept.
+	SessionFile func() string
+	// DataDir is workbench's own folder.
+	DataDir string
+	// Limits default to snapshot.DefaultLimits.
+	Limits snapshot.Limits
 	// Interactive is whether /rewind may ask what to take back.
 	Interactive bool
 	// Rewind ends the transcript before an exchange, and returns what to tell the user.
@@ -29,49 +44,113 @@ type Options struct {
 type History struct {
 	opts        Options
 	changeCache changeCache
-	watcher     checkpoint.Watcher
+	// background are the goroutines that wait for jobs.
+	background sync.WaitGroup
+
+	// mu is held while the disk is looked at, and never while a call runs.
+	mu      sync.Mutex
+	watcher *snapshot.Watcher
+	// calls are those that run now, by their blocks.
+	calls map[transcript.ID]*watch
+	// jobs, if any were left running, watches the time between calls.
+	jobs *watch
 }
 
 // New returns a History, and touches no file yet.
-func New(opts Options) *History { return &History{opts: opts} }
+func New(opts Options) *History {
+	opts.Limits = cmp.Or(opts.Limits, snapshot.DefaultLimits)
+	return &History{opts: opts, calls: map[transcript.ID]*watch{}}
+}
+
+// Close records what the last jobs did. They must have been told to end.
+func (h *History) Close() error {
+	h.background.Wait()
+	return nil
+}
 
 // Journal is the record of the current transcript.
-func (h *History) Journal() checkpoint.Journal { return checkpoint.Journal{Log: h.opts.Host.Log()} }
+func (h *History) Journal() checkpoint.Journal {
+	return checkpoint.Journal{Log: h.opts.Host.Log(), Store: blobs.Store(store.UndoFolder(h.opts.SessionFile()))}
+}
+
+// Adopt is called with each transcript that the session takes up.
+func (h *History) Adopt(*transcript.Log) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.jobs = nil // they end with their transcript
+	h.Journal().Inherit()
+}
 
 // CanRedo reports whether the last change of files was an undo.
-func (h *History) CanRedo() bool { return h.Journal().PlanRedo() != nil }
+func (h *History) CanRedo() bool { return h.Journal().CanRedo() }
 
 // Commands returns /rewind, /undo and /redo.
 func (h *History) Commands() []slash.Command {
 	return []slash.Command{
 		{
-			Name: "rewind", Group: "Transcript", Usage: "N [transcript|files|both]", Queue: modes.Prompt, Run: h.rewindCommand,
+			Name: "rewind", Group: "Transcript", Usage: "N [transcript|files|both]", Queue: modes.Prompt, Run: h.caughtUp(h.rewindCommand),
 			Help: "Go back to before exchange N: the transcript, the files or both",
 			Complete: func(before []string) []string {
 				return [][]string{nil, rewindTargets, consents, nil}[min(len(before), 3)]
 			},
 		},
 		{
-			Name: "undo", Group: "Transcript", Usage: "[FILE] [all|edits]", Queue: modes.Prompt, Run: h.undoFiles, Complete: h.completeUndo,
+			Name: "undo", Group: "Transcript", Usage: "[FILE] [all|edits]", Queue: modes.Prompt, Run: h.caughtUp(h.undoFiles), Complete: h.completeUndo,
 			Help: "Restore the files that the model changed in its last turn, or one file",
 		},
 		{
-			Name: "redo", Group: "Transcript", Usage: "[all]", Queue: modes.Prompt, Run: h.redoFiles, Complete: slash.Offer(consentAll),
+			Name: "redo", Group: "Transcript", Usage: "[all]", Queue: modes.Prompt, Run: h.caughtUp(h.redoFiles), Complete: slash.Offer(consentAll),
 			Help: "Reverse the last /undo",
 		},
 	}
 }
 
-// Watch records for /undo what changes while run runs: the named files, and those of the shell's
-// repository and the workspace'h.
-func (h *History) Watch(ctx context.Context, out transcript.Scope, named []string, run func()) {
-	var repositories []string
-	for _, dir := range []string{h.opts.Host.Dir(), cmp.Or(h.opts.Workspace(), h.opts.Host.Dir())} {
-		if root := checkout.Top(tools.Resolve("/", dir)); root != "" && !slices.Contains(repositories, root) {
-			repositories = append(repositories, root)
+// caughtUp first records what background jobs have done so far.
+func (h *History) caughtUp(run func(context.Context, string) (string, error)) func(context.Context, string) (string, error) {
+	return func(ctx context.Context, argument string) (string, error) {
+		h.mu.Lock()
+		h.recordJobs(0)
+		h.mu.Unlock()
+		return run(ctx, argument)
+	}
+}
+
+func (h *History) workspace() string {
+	if folders := h.opts.Folders(); len(folders) > 0 {
+		return folders[0]
+	}
+	return ""
+}
+
+func (h *History) short(path checkpoint.Path) string {
+	return tools.Shorten(h.workspace(), string(path))
+}
+
+// watchedFolders are the model's folders and the shell's repository, none inside another.
+func (h *History) watchedFolders() (folders []string) {
+	wanted := slices.Clone(h.opts.Folders())
+	home, _ := os.UserHomeDir() // no session starts without one
+	if top := checkout.Top(tools.Resolve("/", h.opts.Host.Dir())); top != "" && !within(top, tools.Resolve("/", home)) {
+		wanted = append(wanted, top)
+	}
+	slices.Sort(wanted)
+	for _, folder := range wanted {
+		if folder != "" && folder != "/" && !slices.ContainsFunc(folders, func(outer string) bool { return within(outer, folder) }) {
+			folders = append(folders, folder)
 		}
 	}
-	if err := h.watcher.Around(ctx, checkpoint.Journal{Log: out.Log}, out.Parent, repositories, named, run); err != nil {
-		out.Add(transcript.Block{Kind: transcript.Notice, Text: "/undo may miss what this changed: " + err.Error()})
+	return folders
+}
+
+func within(folder, path string) bool { return path == folder || strings.HasPrefix(path, folder+"/") }
+
+// hold starts the watcher if need be, and keeps its copies until release. Both need mu.
+func (h *History) hold() (release func()) {
+	if h.watcher == nil {
+		caches := filepath.Join(h.opts.DataDir, "undo")
+		snapshot.Expire(caches)
+		store.RemoveOrphanedUndo(filepath.Dir(h.opts.SessionFile()), time.Now().Add(-snapshot.Expiry))
+		h.watcher = snapshot.New(snapshot.Options{Caches: caches, Workspace: h.workspace(), Closed: tools.Resolve("/", h.opts.DataDir), Limits: h.opts.Limits})
 	}
+	return h.watcher.Hold()
 }

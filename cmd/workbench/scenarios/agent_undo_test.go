@@ -1,6 +1,9 @@
 package scenarios
 
 import (
+	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -105,6 +108,83 @@ func TestAgentUndoCoversTheFilesThatACommandNames(t *testing.T) {
 	require.Equal(t, "2\n", h.Read("notes"))
 	require.Zero(t, h.Run("run", "-c", "/undo all").Exit)
 	require.Equal(t, before, agentTree(h))
+}
+
+func TestAgentUndoWorksFromTheDisk(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Write("tracked", "1\n")
+	h.Write(".gitignore", ".env\n")
+	agentCommit(h)
+	for _, name := range []string{"tracked", "n.md", "notes/n.md", "a.py", "b.py", "data.csv", ".env"} {
+		h.Write(name, "foo in "+name+"\n")
+	}
+	h.Write("big.csv", strings.Repeat("1,2\n", 17<<18))
+	before := agentTree(h)
+	results := agentTurn(h,
+		agentCall("write_file", "path", "a.py", "content", "unread"),
+		agentCall("shell", "command", "mv n.md notes/; cp big.csv tracked; rm big.csv"),
+		agentCall("shell", "command", "grep -l foo *.py | xargs sed -i.old s/foo/bar/"),
+		agentCall("shell", "command", "python3 - <<END\nopen('ma' + 'de', 'w').write('x')\nEND"),
+		agentCall("run_code", "code", "for name in ('data' + '.csv', '.' + 'env'): open(name, 'w').write('x')"),
+	)
+	require.Contains(t, results[0], "have not read it")
+	require.Equal(t, "bar in b.py\nxxx", h.Read("b.py")+h.Read("made")+h.Read("data.csv")+h.Read(".env"), results)
+
+	session := h.Sessions()[0]
+	result := h.Run("run", "-c", "/undo all")
+	require.Zero(t, result.Exit, result.All())
+	require.True(t, maps.Equal(before, agentTree(h)), result.All())
+
+	id := strings.TrimSuffix(filepath.Base(session), ".jsonl")
+	kept := filepath.Join(filepath.Dir(session), id+".undo")
+	require.DirExists(t, kept)
+	require.Zero(t, h.Run("run", "/delete "+id).Exit)
+	require.NoDirExists(t, kept)
+}
+
+func TestAgentAsksBeforeWhatCannotBeUndone(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	require.NoError(t, os.Truncate(h.Write("vast.bin", ""), 2<<30))
+	require.Contains(t, agentTurn(h, agentCall("shell", "command", "rm vast.bin"))[0], "cannot be undone")
+	require.True(t, h.Exists("vast.bin"))
+
+	h.Model.Script(agentCall("shell", "command", "rm vast.bin"), agentDone)
+	s := h.Start("-y")
+	s.Submit(".tidy up")
+	s.WaitFor("It cannot be undone", "vast.bin", "more than 1 GB")
+	s.Key("y")
+	s.WaitFor("/undo cannot restore")
+	s.Key("F3", "tab", "tab")
+	s.WaitFor("cannot undo")
+}
+
+func TestAgentUndoLeavesWhatTheUsersCellWrote(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Model.Script(agentCall("shell", "command", "touch go; until ls *.pt 2>/dev/null; do sleep 0.05; done"), agentDone)
+	s := h.Start("-y")
+	s.Submit("!until [ -e go ]; do sleep 0.05; done; touch 1.pt")
+	s.Submit(".work")
+	s.WaitFor(agentDone.Text)
+	s.Submit("/undo all")
+	s.WaitFor("changed while your own cell or command ran")
+	require.False(t, h.Exists("go"))
+	require.True(t, h.Exists("1.pt"))
+}
+
+func TestAgentUndoCoversABackgroundJob(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	job := "until [ -e go ]; do sleep 0.05; done; echo 1 >$((6 * 7)); sleep 600"
+	agentTurn(h,
+		agentCall("shell", "command", job, "background", true),
+		agentCall("write_file", "path", "go", "content", ""),
+		agentCall("shell", "command", "until [ -s 42 ]; do sleep 0.05; done"),
+	)
+	require.Zero(t, h.Run("run", "-c", "/undo all").Exit)
+	require.False(t, h.Exists("42") || h.Exists("go"))
 }
 
 func TestAgentUndoCoversWhatHooksFormatted(t *testing.T) {

@@ -51,6 +51,9 @@ func (t *Tab) Draw(area canvas.Rect, focused bool) {
 	t.rows.Draw(area, focused, note, len(changes), func(i int) render.Line {
 		c := changes[i]
 		counts := render.Line{render.Styled(fmt.Sprintf("+%d ", c.Added), theme.Success), render.Styled(fmt.Sprintf("-%d", c.Removed), theme.Error)}
+		if c.Lost != "" {
+			counts = render.Line{render.Styled("cannot undo", theme.Error)}
+		}
 		return pane.Spread(render.Line{{Text: " " + pane.ShortPath(c.Path, area.W-counts.Width()-2)}}, counts, area.W)
 	})
 }

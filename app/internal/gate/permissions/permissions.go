@@ -14,6 +14,7 @@ import (
 	"workbench/app/internal/gate"
 	"workbench/app/internal/gate/hooks"
 	"workbench/app/internal/gate/places"
+	"workbench/app/internal/undo"
 	"workbench/app/slash"
 	"workbench/kernel/sys/sandbox"
 	"workbench/modes/prompt/tools"
@@ -43,7 +44,7 @@ type Options struct {
 	// The rest are handed to the gate.
 	Environ func() []string
 	Hooks   func() hooks.Runner
-	Watch   func(ctx context.Context, out transcript.Scope, named []string, run func())
+	Watch   func(ctx context.Context, out transcript.Scope, call undo.Call, run func()) error
 	MasksIn func(text string) []string
 	Offer   func(command string)
 }

@@ -94,7 +94,11 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 	table = append(table, command.Shell{
 		Dir: t.opts.Host.Dir, Environ: t.opts.Shell.Environ, Jobs: &t.modelJobs, Timeout: settings.Agent.CommandTimeout,
 		Spawn: func(cmd *exec.Cmd, out transcript.Scope) (command.Process, error) {
-			return t.opts.Shell.Start(cmd, out)
+			process, err := t.opts.Shell.Start(cmd, out)
+			if err == nil {
+				t.opts.Undo.Follow(out, process)
+			}
+			return process, err
 		},
 	}.Tools()...)
 	if t.opts.Kernel.Missing() == nil {

@@ -99,3 +99,25 @@ func inherited(folder string) rules {
 }
 
 func withSlash(folder string) string { return strings.TrimSuffix(folder, "/") + "/" }
+
+// Ignores are git's rules in one folder, for a caller that walks a tree by itself.
+type Ignores struct{ rules rules }
+
+// IgnoresAbove are the rules that reach a folder from those above it.
+func IgnoresAbove(folder string) Ignores { return Ignores{inherited(folder)} }
+
+// Enter adds the rules of a folder, whose entries have these sorted names.
+func (i Ignores) Enter(folder string, names []string) Ignores {
+	if _, found := slices.BinarySearch(names, ".git"); found {
+		i.rules = repositoryRules(folder)
+	}
+	if _, found := slices.BinarySearch(names, ".gitignore"); found {
+		i.rules = i.rules.with(withSlash(folder)+".gitignore", folder)
+	}
+	return i
+}
+
+// Match reports whether an entry of the folder is ignored.
+func (i Ignores) Match(path string, isFolder bool) bool {
+	return i.rules.ignore(path, filepath.Base(path), isFolder)
+}

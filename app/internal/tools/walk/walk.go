@@ -9,8 +9,6 @@ import (
 	"iter"
 	"os"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 
 	"workbench/kernel/sys"
@@ -27,32 +25,27 @@ type Entry struct {
 // and enters only the folders that enter accepts. One that cannot be read counts as empty.
 func Tree(ctx context.Context, root string, enter func(folder string) bool) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		var visit func(folder string, r rules) bool
-		visit = func(folder string, r rules) bool {
+		var visit func(folder string, ignores Ignores) bool
+		visit = func(folder string, ignores Ignores) bool {
 			entries, _ := os.ReadDir(folder)
-			has := func(name string) bool {
-				_, found := slices.BinarySearchFunc(entries, name, func(e fs.DirEntry, name string) int { return strings.Compare(e.Name(), name) })
-				return found
+			names := make([]string, len(entries))
+			for i, e := range entries {
+				names[i] = e.Name()
 			}
 			prefix := withSlash(folder)
-			if has(".git") {
-				r = repositoryRules(folder)
-			}
-			if has(".gitignore") {
-				r = r.with(prefix+".gitignore", folder)
-			}
+			ignores = ignores.Enter(folder, names)
 			for _, e := range entries {
 				path := prefix + e.Name()
-				if e.Name() == ".git" || r.ignore(path, e.Name(), e.IsDir()) {
+				if e.Name() == ".git" || ignores.Match(path, e.IsDir()) {
 					continue
 				}
-				if !yield(Entry{path, e.Type()}) || e.IsDir() && enter(path) && !visit(path, r) {
+				if !yield(Entry{path, e.Type()}) || e.IsDir() && enter(path) && !visit(path, ignores) {
 					return false
 				}
 			}
 			return ctx.Err() == nil
 		}
-		visit(root, inherited(root))
+		visit(root, IgnoresAbove(root))
 	}
 }
 
@@ -92,7 +85,8 @@ func Each(paths iter.Seq[string], newWorker func() func(place int, path string))
 	}
 	var next batch
 	for path := range paths {
-		if next.paths = append(next.paths, path); len(next.paths) == batchSize {
+		next.paths = append(next.paths, path)
+		if len(next.paths) == batchSize {
 			batches <- next
 			next = batch{first: next.first + batchSize}
 		}

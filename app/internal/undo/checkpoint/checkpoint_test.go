@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"workbench/cmd/testkit/need"
+	"workbench/app/internal/undo/blobs"
 	_ "workbench/cmd/testkit/seeded"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
@@ -26,7 +26,7 @@ type project struct {
 }
 
 func newProject(t *testing.T) project {
-	return project{t, tools.Resolve("/", t.TempDir()), Journal{transcript.NewLog()}}
+	return project{t, tools.Resolve("/", t.TempDir()), Journal{transcript.NewLog(), blobs.Store(t.TempDir())}}
 }
 
 func (p project) exchange() transcript.ID {
@@ -66,7 +66,7 @@ func TestUndoAndRedoWalkThroughEveryState(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		dir, err := os.MkdirTemp(base.dir, "")
 		require.NoError(t, err)
-		p := project{t, dir, Journal{transcript.NewLog()}}
+		p := project{t, dir, Journal{transcript.NewLog(), base.Store}}
 		require.NoError(t, os.WriteFile(dir+"/a", []byte("start"), 0o640))
 		states, at := []map[string]File{p.tree()}, 0
 		t.Repeat(map[string]func(*rapid.T){
@@ -106,7 +106,7 @@ func TestUndoKeepsWhatSomeoneElseWrote(t *testing.T) {
 	p.edit(exchange, "between", []byte("2\nmine\n"))
 
 	plan := p.PlanUndo()
-	require.Equal(t, []Conflict{{p.dir + "/after", errEditedSince}, {p.dir + "/between", errEditedSince}}, plan.Conflicts)
+	require.Equal(t, []Conflict{{Path: Path(p.dir + "/after"), Why: errEditedSince}, {Path: Path(p.dir + "/between"), Why: errEditedSince}}, plan.Conflicts)
 	require.NoError(t, plan.Apply())
 	p.sh("grep -q mine after; grep -q mine between; grep -q 0 plain; test -x plain; test ! -e new")
 
@@ -120,50 +120,17 @@ func TestSmallEditsOfALargeFileAreStoredSmall(t *testing.T) {
 	p := newProject(t)
 	text := strings.Repeat("a line of a large file\n", 50000)
 	p.edit(p.exchange(), "f", []byte(text))
-	stored := 0
-	p.Log.Observe(func(op transcript.Op) { stored += len(op.Text) })
-	p.edit(p.exchange(), "f", []byte(text[:500000]+"change"+text[500000:]))
-	require.Less(t, stored, 1000)
+	edited := []byte(text[:500000] + "change" + text[500000:])
+	p.edit(p.exchange(), "f", edited)
+	stored, found := p.Store.Size(blobs.Hash(edited) + deltaSuffix)
+	require.True(t, found)
+	require.Less(t, stored, int64(1000))
 }
 
 func TestADamagedCopyIsNotRestored(t *testing.T) {
 	p := newProject(t)
 	p.sh("printf old >f")
 	p.edit(p.exchange(), "f", []byte("new"))
-	p.Log.Set(contentFact+versionOf(File{Data: []byte("old")}).Hash, `{"head":9}`)
-	require.Equal(t, []Conflict{{p.dir + "/f", errDamaged}}, p.PlanUndo().Conflicts)
-}
-
-func TestWhatACommandDidIsUndoneWithoutTouchingGit(t *testing.T) {
-	need.Program(t, "git")
-	p := newProject(t)
-	p.sh(`git init -q; echo '*.crlf text eol=crlf' >.gitattributes
-		mkdir sub; for f in clean dirty sub/gone mode same 'odd name'; do echo "$f" >"$f"; done; printf 'a\r\nb\r\n' >x.crlf; : >empty
-		git add .; echo unstaged >>dirty; echo mine >untracked`)
-	before, exchange := p.tree(), p.exchange()
-	p.edit(exchange, "written", []byte("by the model"))
-
-	var w Watcher
-	require.NoError(t, w.Around(t.Context(), p.Journal, exchange, []string{p.dir}, nil, func() {
-		p.sh(`for f in clean dirty x.crlf empty written 'odd name'; do echo changed >>"$f"; done; rm -r sub; chmod +x mode; touch same`)
-	}))
-	plan := p.PlanUndo()
-	require.Len(t, plan.Steps, 8)
-	require.True(t, plan.HasCommandChanges())
-	require.NoError(t, plan.Apply())
-	require.Equal(t, before, p.tree())
-}
-
-func TestMovedAndNamedFilesAreUndone(t *testing.T) {
-	need.Program(t, "git")
-	p := newProject(t)
-	p.sh(`git init -q; mkdir old; echo 1 >old/a; echo 2 >b; git add .; echo mine >untracked; echo mine >bystander`)
-	before := p.tree()
-
-	var w Watcher
-	require.NoError(t, w.Around(t.Context(), p.Journal, p.exchange(), []string{p.dir}, []string{p.dir + "/untracked", p.dir + "/made"}, func() {
-		p.sh(`mv old new; mv b untracked new; echo 3 >made`)
-	}))
-	require.NoError(t, p.PlanUndo().Apply())
-	require.Equal(t, before, p.tree())
+	require.NoError(t, p.Store.Put(blobs.Hash([]byte("old"))+deltaSuffix, []byte(`{"head":9}`)))
+	require.Equal(t, []Conflict{{Path: Path(p.dir + "/f"), Why: errDamaged, Lost: true}}, p.PlanUndo().Conflicts)
 }

@@ -11,15 +11,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/google/renameio/v2"
 
+	"workbench/kernel/sys"
 	"workbench/kernel/sys/atomicfile"
 	"workbench/modes/prompt/tools"
 )
 
-// MaxSize is the most bytes in a file that can be edited or restored.
+// MaxSize is the most bytes in a file that can be edited, or shown in a diff.
 const MaxSize = 16 << 20
 
 // File is a file at one moment.
@@ -103,7 +103,8 @@ func commit(edits []Edit) (folders []string, err error) {
 		if err != nil {
 			return folders, err
 		}
-		if drafts[i] = draft; edit.After.Mode != 0 {
+		drafts[i] = draft
+		if edit.After.Mode != 0 {
 			_ = draft.Chmod(edit.After.Mode) // some file systems have no modes
 		}
 		info, err := draft.Stat()
@@ -145,6 +146,6 @@ func missingFolders(dir string) []string {
 
 func removeEmpty(folders []string) {
 	for _, folder := range slices.Backward(folders) {
-		_ = syscall.Rmdir(folder) // one that holds anything stays
+		_ = sys.RemoveEmptyDir(folder) // one that holds anything stays
 	}
 }
