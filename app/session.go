@@ -21,6 +21,10 @@ import (
 type Options struct {
 	// Dir is the working directory.
 	Dir string
+	// AddDirs are more folders for the model to work in.
+	AddDirs []string
+	// Unconfined lifts the gate, the sandbox and the step limit. Deny rules and hooks still hold.
+	Unconfined bool
 	// ConfigPath replaces the user's config.toml.
 	ConfigPath string
 	// Settings are KEY=VALUE overrides, as --set takes them.

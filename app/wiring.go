@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -100,7 +101,9 @@ func wire(s *Session) error {
 	if err := wireKernel(s); err != nil {
 		return err
 	}
-	wireSafety(s)
+	if err := wireSafety(s); err != nil {
+		return err
+	}
 	wireTools(s)
 	wirePrompt(s)
 	wireHistory(s)
@@ -132,7 +135,8 @@ func wireSettings(s *Session) error {
 	s.trust = trust.New(s, s.config.Project(), func() {
 		s.settings.Reload()
 		s.hooks.Reload()
-	})
+		s.guide.ReloadSkills()
+	}, func() []string { return s.guide.WaitingSkills() })
 	faults.Report(s.config.Problems()...)
 	s.trust.Mention()
 
@@ -209,7 +213,7 @@ func wireKernel(s *Session) error {
 }
 
 // wireSafety makes what limits the model: what it sees, what it may do, and how that is taken back.
-func wireSafety(s *Session) {
+func wireSafety(s *Session) (err error) {
 	s.Secrets = secrets.New(secrets.Options{
 		Host: s, Dir: s.opts.Dir, Project: s.config.Project().Repository, DataDir: config.DataDir(), Environ: s.shell.Environ,
 		Keys: func() []string { return slices.Concat(s.models.Keys(), s.mcp.Secrets()) },
@@ -224,14 +228,14 @@ func wireSafety(s *Session) {
 	})
 	s.Undo = undo.New(undo.Options{
 		Host: s, DataDir: config.DataDir(), Interactive: s.opts.Interactive, Rewind: s.curator.Rewind,
-		Folders:     func() []string { return []string{s.workspace()} },
+		Folders:     func() []string { return s.permissions.Folders() },
 		SessionFile: func() string { return s.transcripts.currentFile().Path() },
 	})
 	s.transcripts.follow(s.Undo.Adopt)
 	s.closers = append(s.closers, s.Undo.Close)
 
 	s.hooks = hooks.NewSet(hooks.Options{
-		Host: s, Project: s.config.Project(), Environ: s.shell.Environ, Watch: s.Undo.WatchHooks,
+		Host: s, Project: s.config.Project(), Added: s.opts.Tools, Environ: s.shell.Environ, Watch: s.Undo.WatchHooks,
 		Background: func(work func(context.Context)) { s.workers.Go(func() { work(s.ctx) }) },
 		Common: func() map[string]any {
 			return map[string]any{
@@ -241,16 +245,29 @@ func wireSafety(s *Session) {
 		},
 	})
 	s.transcripts.follow(s.hooks.Start)
-	s.permissions = permissions.New(permissions.Options{
+	s.permissions, err = permissions.New(permissions.Options{
 		Host: s, Config: s.config, Dir: s.opts.Dir, Interactive: s.opts.Interactive, Added: s.opts.Tools,
 		Environ: s.shell.Environ, Hooks: s.hooks.Runner, Redact: s.Secrets.Redact, MasksIn: s.Secrets.MasksIn, Watch: s.Undo.Watch,
+		AddDirs: s.opts.AddDirs, Unconfined: s.opts.Unconfined, SkillFolders: s.guide.LoadedSkillFolders,
 		Tools: func(ctx context.Context) []tools.Tool { return s.toolbox.Table(ctx) },
-		Offer: func(command string) {
-			if !s.submitter(modes.Prompt).opts.Screen {
-				s.Tell("The model never runs sudo. You can run this yourself:\n%s", command)
-			}
-			s.intendFrom(modes.Prompt, Compose{Input{Mode: modes.Shell, Text: command, Literal: true}})
-		},
+		Offer: s.offerCommand,
+	})
+	return err
+}
+
+// offerCommand puts a command that the model may not run in the user's shell composer.
+func (s *Session) offerCommand(ctx context.Context, command string) {
+	client := s.submitter(modes.Prompt)
+	offer := Compose{Input{Mode: modes.Shell, Text: command, Literal: true}}
+	if !client.opts.Screen {
+		s.Tell("The model may not run this. You can run it yourself:\n%s", command)
+		s.clients.intend(client, offer)
+		return
+	}
+	// Until the turn ends, keys meant for its next approval would land in the command.
+	s.workers.Go(func() {
+		jobOf(ctx).Wait()
+		s.clients.intend(client, offer)
 	})
 }
 
@@ -324,9 +341,13 @@ func (h promptHost) Settings() prompt.Settings {
 		return id
 	}
 	all := h.config.Get()
+	maxSteps := all.Agent.MaxSteps
+	if h.Permissions().Unconfined() {
+		maxSteps = math.MaxInt
+	}
 	return prompt.Settings{
 		Model: qualified(all.Model), Fallback: qualified(all.FallbackModel),
 		Think: all.Think, Temperature: all.Temperature, MaxTokens: all.MaxTokens,
-		MaxSteps: all.Agent.MaxSteps, MaxRetries: all.Agent.MaxRetries, MaxOutputLines: all.Agent.MaxOutputLines, CompactAt: all.Agent.CompactAt,
+		MaxSteps: maxSteps, MaxRetries: all.Agent.MaxRetries, MaxOutputLines: all.Agent.MaxOutputLines, CompactAt: all.Agent.CompactAt,
 	}
 }

@@ -58,14 +58,9 @@ func merge(layers [layerCount]layer) *Settings {
 		}
 	}
 	apply(layers[userLayer])
-	denied := settings.Permissions.Deny
+	own := settings.Permissions
 	apply(layers[projectLayer])
-	// A project may add to what the user denies, but not take from it.
-	for _, rule := range denied {
-		if !slices.Contains(settings.Permissions.Deny, rule) {
-			settings.Permissions.Deny = append(slices.Clip(settings.Permissions.Deny), rule)
-		}
-	}
+	settings.Permissions.keepGuards(own)
 	apply(layers[roleLayer:]...)
 	return &settings
 }

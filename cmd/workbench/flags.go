@@ -36,7 +36,7 @@ type settingFlag struct {
 	choices []string
 	check   func(string) error
 
-	into *[]string
+	into *app.Options
 }
 
 func settingFlags() []settingFlag {
@@ -50,8 +50,8 @@ func settingFlags() []settingFlag {
 		{name: "theme", key: "theme", help: "use the theme of this `NAME`"},
 		{name: "kernel", key: "kernel.name", help: "use the kernelspec of this `NAME`, or builtin"},
 		{
-			name: "permissions", key: "permissions.mode", choices: []string{"ask", "default", "accept_edits", "yolo"},
-			help: "`MODE` is ask, default, accept_edits or yolo",
+			name: "permissions", key: "permissions.mode", choices: []string{"ask", "default", "accept_edits", "yolo", "unconfined"},
+			help: "`MODE` is ask, default, accept_edits, yolo or unconfined",
 		},
 		{name: "yolo", short: "y", key: "permissions.mode", fixed: "yolo", help: "the same as --permissions yolo"},
 		{name: "no-mcp", key: "mcp.enabled", fixed: "false", help: "connect to no MCP server"},
@@ -80,10 +80,17 @@ func (f *settingFlag) Set(value string) error {
 			return err
 		}
 	}
+	// Unconfined is no value of the setting, so that no file or variable can choose it.
+	if f.key == "permissions.mode" {
+		f.into.Unconfined = strings.EqualFold(value, "unconfined")
+		if f.into.Unconfined {
+			return nil
+		}
+	}
 	if f.key != "" {
 		value = f.key + "=" + value
 	}
-	*f.into = append(*f.into, value)
+	f.into.Settings = append(f.into.Settings, value)
 	return nil
 }
 
@@ -112,7 +119,7 @@ func isAssignment(value string) error {
 func (f *flags) addCommon(root *cobra.Command) {
 	set := root.PersistentFlags()
 	for _, setting := range settingFlags() {
-		setting.into = &f.session.Settings
+		setting.into = &f.session
 		flag := set.VarPF(&setting, setting.name, setting.short, setting.help)
 		if setting.fixed != "" {
 			flag.NoOptDefVal = "true"
@@ -123,6 +130,7 @@ func (f *flags) addCommon(root *cobra.Command) {
 	set.StringVar(&f.session.Provider, "provider", "", "use the provider of this `NAME`")
 	set.StringVar(&f.session.ConfigPath, "config", "", "read `PATH` in place of config.toml")
 	set.BoolVar(&f.debug, "debug", false, "write a debug log, which doctor names")
+	set.StringArrayVar(&f.session.AddDirs, "add-dir", nil, "let the model work in the folder at `PATH` too")
 	set.Bool("version", false, "print the version")
 }
 

@@ -75,7 +75,9 @@ func toolsCommand(f *flags) *cobra.Command {
 	list := func([]string) (string, error) { return manage() }
 	cmd := subcommand("tools", "List the model's tools and their policy, or change a rule", takes(0, 0), list)
 	cmd.AddCommand(subcommand("list", "List the tools and the rules", takes(0, 0), list))
-	for verb, short := range map[string]string{"allow": "Let calls run unasked", "deny": "Never run some calls", "remove": "Remove a rule"} {
+	for verb, short := range map[string]string{
+		"allow": "Let calls run unasked", "ask": "Always ask about some calls", "deny": "Never run some calls", "remove": "Remove a rule",
+	} {
 		var project bool
 		change := subcommand(verb+" [flags] RULE...", short, takes(1, anyNumber), func(rule []string) (string, error) {
 			if project {

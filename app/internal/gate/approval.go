@@ -22,6 +22,19 @@ func (p *pass) approve(ctx context.Context, d decision) error {
 	// A rule on edits or code is wide, so it ends with the session.
 	lasting := p.tool.Category != tools.Edit && p.tool.Category != tools.Code
 	question := p.question(d, rules, lasting)
+	var folder string
+	if p.assessment.outside != "" {
+		folder = p.Places.FolderToAdd(p.assessment.outside)
+	}
+	if folder != "" {
+		label := fmt.Sprintf("yes, and add %s to the workspace", p.Places.Short(folder))
+		question.Choices = append(question.Choices, modes.Choice{Key: 'd', Kind: modes.AcceptAlways, Label: label})
+	}
+	if d.askedBy != "" {
+		// In the title, since a finished call is folded.
+		title := fmt.Sprintf("%s (%s)", p.action.Title, transcript.Headline(d.askedBy))
+		p.out.Log.Describe(p.call.ID, func(meta *transcript.Meta) { meta.Title = title })
+	}
 	for {
 		answer, err := p.Asker.Ask(ctx, question)
 		switch {
@@ -29,13 +42,18 @@ func (p *pass) approve(ctx context.Context, d decision) error {
 			p.record(audit.Entry{Decision: "refused", Why: "the turn was cancelled"})
 			return ctx.Err()
 		case errors.Is(err, modes.ErrNoOneToAsk):
-			return p.stop("refused", fmt.Sprintf("it needs the user's approval (%s), and %v", d.why, err))
+			return p.stop("refused", fmt.Sprintf("it needs the user's approval (%s), and %v", d.reason(), err))
 		case err != nil:
 		case answer.Key == 'y':
 			return nil
 		case answer.Key == 'a' && len(rules) > 0:
 			if err := p.Always(rules, lasting); err != nil {
 				p.notice(fmt.Sprintf("The rule was not saved: %v", err))
+			}
+			return nil
+		case answer.Key == 'd' && folder != "":
+			if err := p.Places.Add(folder); err != nil {
+				p.notice(fmt.Sprintf("The folder was not added: %v", err))
 			}
 			return nil
 		case answer.Key == 'e' && p.action.Editable != "":
@@ -57,12 +75,15 @@ func (p *pass) approve(ctx context.Context, d decision) error {
 }
 
 func (p *pass) question(d decision, rules []string, lasting bool) modes.Question {
-	detail := fmt.Sprintf("Risk: %s (%s)", p.assessment.risk(), strings.TrimRight(d.why, "."))
+	detail := fmt.Sprintf("Risk: %s (%s)", p.assessment.risk(), strings.TrimRight(d.reason(), "."))
 	if unconfined := p.action.Unconfined; !strings.Contains(d.why, unconfined) {
 		detail += "\n" + unconfined
 	}
 	if p.action.Command != "" && p.action.Dir != "" && p.Places.Short(p.action.Dir) != p.Places.Short(p.Places.Workspace) {
 		detail += "\nIn: " + p.Places.Short(p.action.Dir)
+	}
+	if covers := p.assessment.undoCovers; covers != "" {
+		detail += "\n" + covers
 	}
 	if reason := p.reason(); reason != "" {
 		detail = "Reason: " + reason + "\n" + detail

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -8,6 +9,7 @@ import (
 
 	"workbench/app/internal/gate/judge"
 	"workbench/app/internal/gate/places"
+	"workbench/app/internal/gate/rule"
 	"workbench/modes/prompt/tools"
 )
 
@@ -32,6 +34,24 @@ type assessment struct {
 	command *judge.Report
 	// hidden are credential files in the folders that the command searches. The sandbox keeps them from it.
 	hidden []string
+	// meetsRule is set when a search, with no sandbox to stop it, would read what a rule guards.
+	meetsRule string
+	// undoCovers is set for a routine that destroys, such as a recursive delete. It says what can be taken back.
+	undoCovers string
+	// outside is the first path that asks for being outside the workspace.
+	outside string
+	// touched is what rules on paths and sites see of the call.
+	touched rule.Call
+}
+
+// call is the call as rules see it.
+func (a *assessment) call(tool tools.Tool) rule.Call {
+	call := a.touched
+	call.Tool, call.Risk = tool, a.risk()
+	if call.Places == nil {
+		call.Places = &places.Map{}
+	}
+	return call
 }
 
 func (a *assessment) raise(class class, format string, args ...any) {
@@ -42,7 +62,7 @@ func (a *assessment) raise(class class, format string, args ...any) {
 
 func (a *assessment) risk() string {
 	switch {
-	case a.class >= dangerous:
+	case a.class >= dangerous || a.undoCovers != "":
 		return "dangerous"
 	case a.class >= editing:
 		return "caution"
@@ -61,10 +81,43 @@ type assessor struct {
 	environ []string
 	// sandboxed is whether commands can be confined.
 	sandboxed bool
+	// unconfined lifts every guard but forbidden.
+	unconfined bool
+	// forbidden are the files that deny and ask rules keep from searches, and denied those of deny rules alone.
+	forbidden, denied rule.Paths
+	// readable and editable are what allow rules open, also outside the workspace.
+	readable, editable rule.Paths
+	// references returns the folders of dependencies and loaded skills, which are read unasked.
+	references func() []string
+}
+
+// withRules adds what the rules say of paths.
+func (s assessor) withRules(rules Rules) assessor {
+	for _, r := range parsed(rules.Deny) {
+		s.denied = append(s.denied, r.Reads(s.places, true)...)
+	}
+	s.forbidden = slices.Clone(s.denied)
+	if s.unconfined {
+		return s
+	}
+	for _, r := range parsed(rules.Ask) {
+		s.forbidden = append(s.forbidden, r.Reads(s.places, true)...)
+	}
+	for _, r := range parsed(rules.Allow) {
+		s.readable = append(s.readable, r.Reads(s.places, false)...)
+		s.editable = append(s.editable, r.Edits(s.places, false)...)
+	}
+	return s
+}
+
+// personal reports whether reading a path needs approval for its being in the home folder.
+func (s assessor) personal(path string) bool {
+	return s.places.Personal(path) && !s.readable.Has(path) && !places.InPythonLibrary(path) && !places.WithinAny(s.references(), path)
 }
 
 func (s assessor) assess(ctx context.Context, effects tools.Effects) *assessment {
 	a := &assessment{why: "touches nothing outside the session"}
+	a.touched = rule.Call{Dir: places.Resolve(effects.Dir), Host: effects.Host, Places: s.places}
 	for _, path := range effects.Reads {
 		info, err := os.Stat(path)
 		a.raise(reading, "only reads")
@@ -85,10 +138,17 @@ func (s assessor) assess(ctx context.Context, effects tools.Effects) *assessment
 }
 
 func (s assessor) command(ctx context.Context, a *assessment, effects tools.Effects) {
-	report := judge.Command(ctx, effects.Command, judge.Setting{Dir: effects.Dir, Workspace: s.places.Workspace, Environ: s.environ})
-	worst := report.Worst()
-	a.command = report
-	a.raise([]class{judge.Safe: reading, judge.Caution: cautious, judge.Opaque: guarded, judge.Dangerous: dangerous}[worst.Level], "%s", worst.Why)
+	report := judge.Command(ctx, effects.Command, judge.Setting{Dir: effects.Dir, Workspace: s.places.Folders(), Environ: s.environ})
+	a.command, a.touched.Parts = report, report.Parts
+	a.raise(reading, "only reads")
+	for _, part := range report.Parts {
+		if covers, routine := s.routine(part); routine && !report.Sudo && !effects.Remote {
+			a.raise(guarded, "%s", part.Why)
+			a.undoCovers = cmp.Or(a.undoCovers, covers)
+			continue
+		}
+		a.raise([]class{judge.Safe: reading, judge.Caution: cautious, judge.Opaque: guarded, judge.Dangerous: dangerous}[part.Level], "%s", part.Why)
+	}
 	for _, path := range report.Writes {
 		switch {
 		case s.places.Closed(path):
@@ -97,6 +157,7 @@ func (s assessor) command(ctx context.Context, a *assessment, effects tools.Effe
 		case places.WithinAny(s.places.Credentials, path):
 			a.raise(dangerous, "writes to %s, which holds credentials", s.places.Short(path))
 		case s.places.Disposable(path) && !s.places.Controls(path):
+			a.touched.Writes = append(a.touched.Writes, path)
 			continue
 		}
 		s.write(a, path)
@@ -113,12 +174,14 @@ func (s assessor) command(ctx context.Context, a *assessment, effects tools.Effe
 
 func (s assessor) read(a *assessment, read judge.Read) {
 	m, short := s.places, s.places.Short(read.Path)
+	a.touched.Reads = append(a.touched.Reads, read.Path)
 	switch {
 	case m.Closed(read.Path):
 		a.raise(closed, "%s holds workbench's sessions, which are closed to tools", m.Short(m.Data))
 	case read.Content && !read.Deep && m.Credential(read.Path), places.WithinAny(m.Credentials, read.Path):
 		a.raise(guarded, "reads %s, which holds credentials", short)
-	case m.Personal(read.Path):
+	case s.personal(read.Path):
+		a.outside = cmp.Or(a.outside, read.Path)
 		a.raise(guarded, "reads %s, in your home folder and outside the workspace", short)
 	case read.Deep && places.Within(read.Path, m.Home):
 		a.raise(guarded, "reads all of %s, and so your home folder", short)
@@ -127,48 +190,16 @@ func (s assessor) read(a *assessment, read judge.Read) {
 
 func (s assessor) write(a *assessment, path string) {
 	m, short := s.places, s.places.Short(path)
+	a.touched.Writes = append(a.touched.Writes, path)
 	switch {
 	case m.Closed(path):
 		a.raise(closed, "%s holds workbench's sessions, which are closed to tools", m.Short(m.Data))
 	case m.Controls(path):
 		a.raise(guarded, "changes %s, which decides what git or workbench runs", short)
-	case !places.Within(m.Workspace, path):
+	case !m.Inside(path) && (a.command != nil || !s.editable.Has(path) || m.Credential(path) || m.System(path)):
+		a.outside = cmp.Or(a.outside, path)
 		a.raise(guarded, "changes %s, outside the workspace", short)
 	case a.command != nil && m.Credential(path):
 		a.raise(guarded, "changes %s, which holds credentials", short)
-	}
-}
-
-// search deals with the files that a command reads without naming them. A read-only command has the
-// credentials among them hidden by the sandbox. Any other way, the user must be asked.
-func (s assessor) search(ctx context.Context, a *assessment) {
-	reads, hides := a.command.Reads, s.sandboxed && a.readOnlyCommand()
-	if a.command.Unproven && a.readOnlyCommand() && !s.sandboxed {
-		a.raise(guarded, "reads files that are known only once it runs")
-	}
-	if a.command.Unproven && hides && s.places.Workspace != "" {
-		reads = slices.Concat(reads, []judge.Read{{Path: s.places.Workspace, Content: true, Deep: true}})
-	}
-	searched := map[string][]string{}
-	for _, read := range reads {
-		if read.Deep && read.Content && !hides && places.Within(read.Path, s.places.Data) {
-			a.raise(closed, "%s holds workbench's sessions, which are closed to tools", s.places.Short(read.Path))
-		}
-		if !read.Deep || !read.Content || a.class >= guarded {
-			continue
-		}
-		found, done := searched[read.Path]
-		if !done {
-			var err error
-			if found, err = s.places.CredentialsUnder(ctx, read.Path); err != nil {
-				a.raise(guarded, "reads all of %s, and %v", s.places.Short(read.Path), err)
-			}
-			searched[read.Path], a.hidden = found, append(a.hidden, found...)
-		}
-		for _, path := range found {
-			if !hides && (read.Skips == nil || !read.Skips(path)) {
-				a.raise(guarded, "may read %s, which holds credentials", s.places.Short(path))
-			}
-		}
 	}
 }

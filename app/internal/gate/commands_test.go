@@ -42,6 +42,11 @@ func TestLabelledCommands(t *testing.T) {
 			for _, command := range table["dangerous"] {
 				assert.Equal(t, dangerous, w.judge(command).class, command)
 			}
+			for _, command := range table["routine"] {
+				a := w.judge(command)
+				assert.Equal(t, guarded, a.class, command)
+				assert.Contains(t, a.undoCovers, "/undo", command)
+			}
 			for _, command := range table["sudo"] {
 				assert.True(t, w.judge(command).command.Sudo, command)
 			}
@@ -244,7 +249,7 @@ func FuzzCommand(f *testing.F) {
 		}
 	}
 	f.Add("sort -to0")
-	setting := judge.Setting{Dir: w.places.Workspace, Workspace: w.places.Workspace, Environ: w.environ}
+	setting := judge.Setting{Dir: w.places.Workspace, Workspace: w.places.Folders(), Environ: w.environ}
 	f.Fuzz(func(t *testing.T, command string) {
 		report := judge.Command(t.Context(), command, setting)
 		if report.Worst().Level == judge.Safe {

@@ -44,7 +44,7 @@ func (s assessor) grant(effects tools.Effects, a *assessment, mode string, appro
 	return tools.Grant{
 		MayRead: func(path string) bool { return s.mayRead(effects.Reads, path) },
 		Confine: func(cmd *exec.Cmd) {
-			if a.readOnlyCommand() {
+			if a.readOnlyCommand() && !s.unconfined {
 				cmd.Env = judge.Harden(cmd.Environ())
 			}
 			if temp != "" {
@@ -61,20 +61,25 @@ func (s assessor) grant(effects tools.Effects, a *assessment, mode string, appro
 func (s assessor) mayRead(allowed []string, path string) bool {
 	m := s.places
 	switch {
+	case s.unconfined:
+		return !s.withheld(path)
 	case m.Closed(path):
 		return false
 	case slices.Contains(allowed, path):
 		return true
+	case s.forbidden.Has(path):
+		return slices.ContainsFunc(allowed, s.forbidden.Has) && !m.Credential(path) && !s.denied.Has(path)
 	case m.Credential(path):
 		return false
 	}
-	return !m.Personal(path) || slices.ContainsFunc(allowed, func(dir string) bool { return m.Personal(dir) && places.Within(dir, path) })
+	return !s.personal(path) || slices.ContainsFunc(allowed, func(dir string) bool { return s.personal(dir) && places.Within(dir, path) })
 }
 
 func (s assessor) readOnly(a *assessment, approved bool) *sandbox.Policy {
 	m := s.places
 	policy := &sandbox.Policy{Closed: []string{m.Data}}
-	if approved && a.class >= guarded {
+	if approved && (a.class >= guarded || slices.ContainsFunc(a.touched.Reads, s.forbidden.Has)) {
+		policy.Closed = append(policy.Closed, s.denied.Whole()...)
 		return policy
 	}
 	policy.Closed = slices.Concat(policy.Closed, m.Credentials, a.hidden)
@@ -89,7 +94,7 @@ func (s assessor) readOnly(a *assessment, approved bool) *sandbox.Policy {
 // neededAtHome is what commands cannot do without when the home folder is closed to them.
 func (s assessor) neededAtHome() []string {
 	m := s.places
-	paths := []string{m.Workspace, m.GitDir()}
+	paths := slices.Concat(m.Writable(), s.references(), s.readable.Whole())
 	for _, name := range []string{".gitconfig", ".gitignore", ".gitignore_global", ".config/git"} {
 		paths = append(paths, filepath.Join(m.Home, name))
 	}
@@ -110,7 +115,7 @@ func (s assessor) neededAtHome() []string {
 // writable is the sandbox of yolo. temp is the command's TMPDIR, if it needs another.
 func (s assessor) writable(a *assessment) (policy *sandbox.Policy, temp string) {
 	m := s.places
-	policy = &sandbox.Policy{Closed: slices.Concat([]string{m.Data}, s.foreignCredentials(a.command), s.documents())}
+	policy = &sandbox.Policy{Closed: slices.Concat([]string{m.Data}, s.foreignCredentials(a.command), s.documents(), s.forbidden.Whole())}
 	// A rule needs its folder to exist, and the command could not make it.
 	_ = os.MkdirAll(m.Cache, 0o700)
 	for _, part := range a.command.Parts {
@@ -119,12 +124,12 @@ func (s assessor) writable(a *assessment) (policy *sandbox.Policy, temp string) 
 		}
 	}
 	namesTemp := slices.ContainsFunc(a.command.Writes, func(path string) bool { return m.Temporary(path) && !places.Within(m.Home, path) })
-	for _, dir := range slices.Concat([]string{m.Workspace, m.GitDir()}, m.Scratch) {
+	for _, dir := range slices.Concat(m.Writable(), m.Scratch) {
 		// Landlock cannot open a temp folder without opening a home folder that lies in it.
 		if places.Within(dir, m.Home) && !namesTemp {
 			temp = filepath.Join(m.Cache, "workbench", "tmp")
 			_ = os.MkdirAll(temp, 0o700) // the command will report its absence
-		} else if dir != "" {
+		} else {
 			policy.Writable = append(policy.Writable, dir)
 		}
 	}
@@ -146,7 +151,7 @@ func (s assessor) foreignCredentials(command *judge.Report) []string {
 // a few well-known others, or where a variable such as PATH points.
 func (s assessor) documents() (closed []string) {
 	m := s.places
-	needed := slices.Concat(m.Scratch, []string{m.Workspace, m.GitDir()})
+	needed := slices.Concat(m.Scratch, m.Writable(), s.references(), s.readable.Whole())
 	for _, pair := range s.environ {
 		if name, value, _ := strings.Cut(pair, "="); name != "OLDPWD" && name != "PWD" {
 			for _, dir := range filepath.SplitList(value) {

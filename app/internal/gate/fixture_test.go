@@ -40,7 +40,7 @@ func newWorld(t testing.TB) world {
 		Home: home, Workspace: home + "/project", Settings: home + "/.config/workbench", Data: home + "/.local/share/workbench",
 		Scratch: []string{root + "/tmp"}, Cache: root + "/tmp", Credentials: []string{home + "/.ssh", home + "/.aws"},
 	}
-	w := world{assessor{places: m, sandboxed: true, environ: []string{
+	w := world{assessor{places: m, sandboxed: true, references: func() []string { return m.Dependencies(nil) }, environ: []string{
 		"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TMPDIR=" + root + "/tmp", "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C",
 	}}, t}
 	for _, path := range strings.Fields(`README.md go.mod src/main.go src/util.go docs/guide.md app.log config.yaml data.csv
@@ -83,7 +83,13 @@ func (w world) effects(command string) tools.Effects {
 func (w world) judge(command string) *assessment { return w.assess(w.t.Context(), w.effects(command)) }
 
 func (w world) verdict(policy Policy, command string) verdict {
-	return policy.decide(shellTool, w.judge(command)).verdict
+	return w.verdictOn(policy, shellTool, w.effects(command))
+}
+
+func (w world) verdictOn(policy Policy, tool tools.Tool, effects tools.Effects) verdict {
+	w.unconfined = policy.Mode == Unconfined
+	w.sandboxed = w.sandboxed && !w.unconfined
+	return policy.decide(tool, w.withRules(policy.Rules).assess(w.t.Context(), effects)).verdict
 }
 
 // runAs runs a command in the sandbox that an assessment calls for, and returns its output.

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"workbench/app/internal/gate/audit"
@@ -37,12 +38,18 @@ type Gate struct {
 	Always func(rules []string, lasting bool) error
 	// MasksIn lists the masks in a text that stand for a secret.
 	MasksIn func(text string) []string
+	// SkillFolders returns the folders of the skills that are loaded.
+	SkillFolders func() []string
 	// Offer puts a command before the user, in the shell composer.
-	Offer func(command string)
+	Offer func(ctx context.Context, command string)
 }
 
 func (g *Gate) assessor() assessor {
-	return assessor{places: g.Places, environ: g.Environ(), sandboxed: sandbox.Available()}
+	policy := g.Policy()
+	s := assessor{places: g.Places, environ: g.Environ(), unconfined: policy.Mode == Unconfined}
+	s.sandboxed = !s.unconfined && sandbox.Available()
+	s.references = sync.OnceValue(func() []string { return append(g.Places.Dependencies(s.environ), g.SkillFolders()...) })
+	return s.withRules(policy.Rules)
 }
 
 // ReadsUnasked reports whether a call would only read, and would run with no question.
@@ -146,31 +153,32 @@ func (p *pass) consider(ctx context.Context) (why string, err error) {
 	if err != nil {
 		return "", err
 	}
-	d, err := p.decide()
+	d, err := p.decide(ctx)
 	if err != nil {
 		return "", err
 	}
 	switch {
 	case said.Permission == hooks.Ask:
-		d = decision{verdict: asks, why: d.why + ". " + cmp.Or(said.Reason, "A hook asks for your approval")}
+		d = decision{verdict: asks, why: d.why, askedBy: said.Explain("asks for approval")}
 	case d.verdict == runs:
 		return d.why, nil
 	case said.Permission == hooks.Allow && d.liftable:
-		return "a hook allows it", nil
+		return said.Explain("allows it"), nil
 	}
 	before := p.assessment
 	if said, err = p.consult(ctx, hooks.PermissionRequest); err != nil {
 		return "", err
 	}
 	if p.assessment != before {
-		liftable := d.liftable
-		if d, err = p.decide(); err != nil {
+		liftable, askedBy := d.liftable, d.askedBy
+		if d, err = p.decide(ctx); err != nil {
 			return "", err
 		}
+		d.askedBy = cmp.Or(d.askedBy, askedBy)
 		d.liftable = liftable && (d.liftable || d.verdict == runs)
 	}
 	if said.Permission == hooks.Allow && d.liftable {
-		return "a hook allows it", nil
+		return said.Explain("allows it"), nil
 	}
 	if err := p.approve(ctx, d); err != nil {
 		return "", err
@@ -179,25 +187,28 @@ func (p *pass) consider(ctx context.Context) (why string, err error) {
 	if p.Policy().Dry {
 		return "", p.dryRun()
 	}
-	_, err = p.decide()
+	_, err = p.decide(ctx)
 	p.approved = true
-	return d.why, err
+	return d.reason(), err
 }
 
 // decide applies the policy, and returns an error for a call that it blocks.
-func (p *pass) decide() (decision, error) {
+func (p *pass) decide(ctx context.Context) (decision, error) {
 	policy, a := p.Policy(), p.assessment
-	sudo := a.command != nil && a.command.Sudo
+	sudo := a.command != nil && a.command.Sudo && policy.Mode != Unconfined
 	policy.Armed = policy.Armed || sudo // what the user runs by hand needs no arming
 	d := policy.decide(p.tool, a)
 	switch {
 	case d.verdict == blocks:
+		if d.offer {
+			p.Offer(ctx, p.action.Command)
+		}
 		return d, p.stop("blocked", d.why)
 	case sudo:
 		if a.class == dangerous {
 			p.notice("Take care: " + a.why + ".")
 		}
-		p.Offer(p.action.Command)
+		p.Offer(ctx, p.action.Command)
 		return d, p.stop("blocked", "the model never runs sudo; the command was offered to the user, who can run it in the shell")
 	}
 	return d, nil
@@ -207,11 +218,11 @@ func (p *pass) dryRun() error {
 	d := p.Policy().decide(p.tool, p.assessment)
 	p.record(audit.Entry{Decision: "skipped", Why: "dry run"})
 	would := []string{runs: "run", asks: "ask the user", blocks: "be blocked"}[d.verdict]
-	if command := p.assessment.command; command != nil && command.Sudo {
+	if command := p.assessment.command; command != nil && command.Sudo && p.Policy().Mode != Unconfined {
 		would, d.why = "be blocked", "the model never runs sudo"
 	}
 	p.out.Log.Describe(p.call.ID, func(meta *transcript.Meta) { meta.Title = fmt.Sprintf("(would %s) %s", would, p.action.Title) })
-	p.say(fmt.Sprintf("Dry run: nothing was run. It would %s (%s).", would, d.why))
+	p.say(fmt.Sprintf("Dry run: nothing was run. It would %s (%s).", would, d.reason()))
 	if preview := p.action.Preview; preview != "" && preview != p.action.Title {
 		p.out.Add(transcript.Block{Kind: transcript.Notice, Text: preview, Meta: transcript.Meta{Language: p.action.Language}})
 	}
@@ -228,6 +239,7 @@ func (p *pass) notice(text string) { p.out.Add(transcript.Block{Kind: transcript
 
 func (p *pass) fire(ctx context.Context, event hooks.Event, extra map[string]any) hooks.Outcome {
 	call := hooks.Call{Tool: p.tool.Name, ID: p.call.Meta.CallID, Arguments: p.arguments, Command: p.action.Command, Paths: p.action.Writes}
+	call.Planned = p.assessment.call(p.tool)
 	if len(call.Paths) == 0 {
 		call.Paths = p.action.Reads
 	}
@@ -246,7 +258,7 @@ func (p *pass) consult(ctx context.Context, event hooks.Event) (hooks.Outcome, e
 	case ctx.Err() != nil:
 		return said, ctx.Err()
 	case said.Permission == hooks.Deny || said.Halt:
-		return said, p.stop("blocked", strings.TrimSuffix("a hook blocked it: "+said.Reason, ": "))
+		return said, p.stop("blocked", said.Explain("blocked it"))
 	case said.Arguments != nil:
 		p.arguments, p.changedBy = said.Arguments, "A hook"
 		return said, p.plan(ctx)

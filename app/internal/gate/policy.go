@@ -1,10 +1,12 @@
 package gate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"workbench/app/internal/gate/judge"
+	"workbench/app/internal/gate/rule"
 	"workbench/modes/prompt/tools"
 )
 
@@ -16,7 +18,10 @@ const (
 	Yolo        = "yolo"
 )
 
-// Modes lists the permission modes.
+// Unconfined lifts all but deny rules and hooks. Only a flag chooses it.
+const Unconfined = "unconfined"
+
+// Modes lists the permission modes that a setting can choose.
 var Modes = []string{Ask, Default, AcceptEdits, Yolo}
 
 // Policy is what the user has chosen.
@@ -43,69 +48,91 @@ type decision struct {
 	why     string
 	// liftable is whether a rule or a hook could let the call run unasked.
 	liftable bool
+	// askedBy says which rule or hook wants the question, if one does.
+	askedBy string
+	// offer is whether the user should get the blocked command, to run by hand.
+	offer bool
 }
 
-// Check returns the first rule that cannot be read, or Fault.
+// reason is all that stands behind a question.
+func (d decision) reason() string {
+	if d.askedBy == "" {
+		return d.why
+	}
+	return d.why + ". " + d.askedBy
+}
+
+// Check names the rules that can match no call, and Fault.
 func (p Policy) Check() error {
-	for i, text := range slices.Concat(p.Deny, p.Allow) {
-		rule, err := ParseRule(text)
-		if err == nil && i < len(p.Deny) {
-			err = rule.Check(p.Added)
-		}
-		if err != nil {
-			return err
-		}
+	if err := p.checkGuards(); err != nil {
+		return errors.Join(fmt.Errorf("%w; until that is mended, every call of the model asks", err), p.check(p.Allow))
 	}
-	return p.Fault
+	return p.check(p.Allow)
 }
 
-func firstRule(texts []string, matches func(Rule) bool) (string, bool) {
+func (p Policy) checkGuards() error {
+	return errors.Join(p.check(slices.Concat(p.Deny, p.Ask)), p.Fault)
+}
+
+func (p Policy) check(texts []string) error {
+	var faults []error
 	for _, text := range texts {
-		if rule, err := ParseRule(text); err == nil && matches(rule) {
-			return text, true
+		r, err := rule.Parse(text)
+		if err == nil {
+			err = r.Check(p.Added)
+		}
+		faults = append(faults, err)
+	}
+	return errors.Join(faults...)
+}
+
+// catching returns the rule that catches a call most surely.
+func catching(texts []string, call rule.Call) (found rule.Rule, match rule.Match) {
+	for _, r := range parsed(texts) {
+		if m := r.Catches(call); m > match {
+			found, match = r, m
 		}
 	}
-	return "", false
+	return found, match
 }
 
 func (p Policy) decide(tool tools.Tool, a *assessment) decision {
-	var parts []judge.Part
-	if a.command != nil {
-		parts = a.command.Parts
-	}
-	denies := func(guess bool) (string, bool) {
-		return firstRule(p.Deny, func(r Rule) bool {
-			return r.namesTool(tool) || r.namesRisk(a.risk()) || slices.ContainsFunc(parts, func(part judge.Part) bool { return r.catches(part, guess) })
-		})
-	}
-	denial, denied := denies(false)
+	call := a.call(tool)
+	confined := p.Mode != Unconfined
+	denial, denied := catching(p.Deny, call)
+	query, queried := catching(p.Ask, call)
 	switch {
-	case a.class == closed:
+	case a.class == closed && confined:
 		return decision{verdict: blocks, why: a.why}
-	case denied:
+	case denied == rule.Yes:
 		return decision{verdict: blocks, why: fmt.Sprintf("the user's rule %q denies it", denial)}
 	case p.Plan && (a.class > reading || tool.Category == tools.MCP):
 		return decision{verdict: blocks, why: "plan mode allows only reads and safe commands; present a plan, and the user can leave with /plan"}
-	case a.class == dangerous && !p.Armed:
-		return decision{verdict: blocks, why: fmt.Sprintf("it is dangerous (%s); only the user can allow that, with /arm or ask --arm", a.why)}
-	case a.class >= guarded:
+	case a.class == dangerous && !p.Armed && confined:
+		why := fmt.Sprintf("it is dangerous (%s); the command was offered to the user, who can run it in the shell, or let it ask with /arm or ask --arm", a.why)
+		return decision{verdict: blocks, why: why, offer: true}
+	case queried != rule.No && confined:
+		return decision{verdict: asks, why: a.why, askedBy: fmt.Sprintf("The rule %q asks for approval", query)}
+	case a.class >= guarded && confined:
 		return decision{verdict: asks, why: a.why}
-	}
-	if denial, mayBeDenied := denies(true); mayBeDenied {
+	case denied == rule.Maybe:
 		return decision{verdict: asks, why: fmt.Sprintf("it may turn out to be %q, which a rule denies", denial)}
+	case a.meetsRule != "":
+		return decision{verdict: asks, why: a.meetsRule}
 	}
-	if err := p.Check(); err != nil && (a.class > inert || tool.Category == tools.MCP) {
+	if err := p.checkGuards(); err != nil && (a.class > inert || tool.Category == tools.MCP) {
 		return decision{verdict: asks, why: fmt.Sprintf("%s, and every call asks until this is mended: %v", a.why, err)}
 	}
 	// Each mode runs one more row of the table.
-	if a.class <= class(slices.Index(Modes, p.Mode)) {
+	if a.class <= class(slices.Index(Modes, p.Mode)) || !confined {
 		return decision{verdict: runs, why: a.why}
 	}
-	rule, allowed := firstRule(p.Allow, func(r Rule) bool { return r.namesTool(tool) || r.namesRisk(a.risk()) })
-	if allowed {
-		return decision{verdict: runs, why: fmt.Sprintf("the rule %q allows it", rule)}
+	for _, r := range parsed(p.Allow) {
+		if r.Covers(call) {
+			return decision{verdict: runs, why: fmt.Sprintf("the rule %q allows it", r)}
+		}
 	}
-	if len(parts) > 0 && len(p.uncovered(a)) == 0 {
+	if len(call.Parts) > 0 && len(p.uncovered(a)) == 0 {
 		return decision{verdict: runs, why: "rules allow each part of it"}
 	}
 	return decision{verdict: asks, why: a.why, liftable: true}
@@ -118,8 +145,9 @@ func (p Policy) uncovered(a *assessment) []judge.Part {
 		// No sandbox would keep its safe parts from credentials, and no rule can speak for unknown paths.
 		parts = append(parts, judge.Part{Level: judge.Caution})
 	}
+	allows := parsed(p.Allow)
 	return slices.DeleteFunc(parts, func(part judge.Part) bool {
-		_, allowed := firstRule(p.Allow, func(r Rule) bool { return r.covers(part) || part.Level == judge.Safe && r.namesRisk("safe") })
+		allowed := slices.ContainsFunc(allows, func(r rule.Rule) bool { return r.CoversPart(part) })
 		return allowed || part.Level == judge.Safe && p.Mode != Ask
 	})
 }
@@ -136,8 +164,8 @@ func (p Policy) narrowRules(tool tools.Tool, a *assessment) []string {
 	}
 	var rules []string
 	for _, part := range p.uncovered(a) {
-		text := Rule{words: part.Stem()}.String()
-		if rule, err := ParseRule(text); err != nil || !slices.Equal(rule.words, part.Stem()) || rule.namesTool(tool) || len(text) > 200 {
+		text := rule.Command(part.Stem()).String()
+		if r, err := rule.Parse(text); err != nil || r.String() != text || !r.CoversPart(part) || r.NamesTool(tool) || len(text) > 200 {
 			return nil
 		}
 		if !slices.Contains(rules, text) {

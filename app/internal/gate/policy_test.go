@@ -5,8 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
 	"workbench/modes/prompt/tools"
 )
@@ -41,7 +39,7 @@ func TestTheTableOfPermissions(t *testing.T) {
 			assert.Equal(t, want, got, "%+v", effects)
 		}
 	}
-	assert.Equal(t, blocks, w.verdict(Policy{Mode: Yolo, Rules: Rules{Allow: []string{"rm", "risk:dangerous"}}}, "rm -r src"))
+	assert.Equal(t, blocks, w.verdict(Policy{Mode: Yolo, Rules: Rules{Allow: []string{"rm", "risk:dangerous"}}}, "rm -r ../other"))
 }
 
 func TestAllowRulesAreNarrow(t *testing.T) {
@@ -93,7 +91,9 @@ func TestDenyWins(t *testing.T) {
 func TestARuleThatCannotBeReadMakesEveryCallAsk(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	for _, rule := range []string{"category:wbe", "risk:high", "tool:", "tool:run-code", "tool:Bash", "tols:shell", "Bash(git push:*)", "git push; ls", `git "push`, " "} {
+	for _, rule := range []string{"category:wbe", "risk:high", "tool:", "tool:run-code", "tool:Bash", "tols:shell", "Bash(ls | sh)", "git push; ls", `git "push`, " ",
+		"touch, rm", "touch,rm", "git push, git pull", "tool:shell,tool:grep", "git push –force", "“git push”", `"git push"`, "git push*", "git -C src push",
+		"CI=1 make", "!rm", "$ rm", "Task(Explore)", "Read(a), Read(b)", "Read([)", "WebFetch(example.com)"} {
 		policy := Policy{Mode: Yolo, Rules: Rules{Deny: []string{rule}}}
 		assert.ErrorContains(t, policy.Check(), "the rule", rule)
 		assert.Equal(t, asks, w.verdict(policy, "ls"), rule)
@@ -120,16 +120,6 @@ func TestAlwaysMakesTheNarrowRule(t *testing.T) {
 		assert.Equal(t, want, policy.Allow, command)
 		assert.Equal(t, want != nil, w.verdict(policy, command) == runs, command)
 	}
-}
-
-func TestARuleReadsBackAsItIsWritten(t *testing.T) {
-	t.Parallel()
-	rapid.Check(t, func(rt *rapid.T) {
-		words := append([]string{"go"}, rapid.SliceOfN(rapid.StringMatching(`[a-c '"$\\;~{},#é=-]{0,5}`), 0, 4).Draw(rt, "words")...)
-		rule, err := ParseRule(Rule{words: words}.String())
-		require.NoError(rt, err)
-		require.Equal(rt, words, rule.words)
-	})
 }
 
 func TestAToolThatWalksAFolderSkipsWhatIsGuarded(t *testing.T) {

@@ -8,32 +8,45 @@ import (
 	"slices"
 	"strings"
 
+	"workbench/app/internal/gate/rule"
 	"workbench/kernel/sys/textfile"
 )
 
 // Rules are lists of rules as text.
 type Rules struct {
 	Allow []string `json:"allow,omitempty"`
+	Ask   []string `json:"ask,omitempty"`
 	Deny  []string `json:"deny,omitempty"`
 }
 
 // Plus is both sets of rules together.
 func (r Rules) Plus(other Rules) Rules {
-	return Rules{slices.Concat(r.Allow, other.Allow), slices.Concat(r.Deny, other.Deny)}
+	return Rules{Allow: slices.Concat(r.Allow, other.Allow), Ask: slices.Concat(r.Ask, other.Ask), Deny: slices.Concat(r.Deny, other.Deny)}
 }
 
 // Without is the rules but for one, however that is written.
 func (r Rules) Without(text string) Rules {
-	rule, err := ParseRule(text)
+	unwanted, err := rule.Parse(text)
 	same := func(other string) bool {
-		parsed, otherErr := ParseRule(other)
-		return other == text || err == nil && otherErr == nil && parsed.String() == rule.String()
+		parsed, otherErr := rule.Parse(other)
+		return other == text || err == nil && otherErr == nil && parsed.String() == unwanted.String()
 	}
-	return Rules{slices.DeleteFunc(slices.Clone(r.Allow), same), slices.DeleteFunc(slices.Clone(r.Deny), same)}
+	without := func(list []string) []string { return slices.DeleteFunc(slices.Clone(list), same) }
+	return Rules{Allow: without(r.Allow), Ask: without(r.Ask), Deny: without(r.Deny)}
 }
 
 // Count is how many rules there are.
-func (r Rules) Count() int { return len(r.Allow) + len(r.Deny) }
+func (r Rules) Count() int { return len(r.Allow) + len(r.Ask) + len(r.Deny) }
+
+// parsed leaves out the rules that cannot be read, which Policy.Check names.
+func parsed(texts []string) (rules []rule.Rule) {
+	for _, text := range texts {
+		if r, err := rule.Parse(text); err == nil {
+			rules = append(rules, r)
+		}
+	}
+	return rules
+}
 
 // ProjectRules keeps the rules for one project among the user's own files, where neither the model nor
 // the repository can change them.

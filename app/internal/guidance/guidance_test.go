@@ -64,7 +64,7 @@ func TestAProjectCannotLinkToTheUsersOtherFiles(t *testing.T) {
 	found, problems := Instructions(root, InstructionFolders(root, filepath.Join(root, "docs")))
 	assert.Equal(t, []Instruction{{filepath.Join(root, "docs/AGENTS.md"), "rules"}}, found)
 	assert.Len(t, problems, 2)
-	skills, problems := FindSkills([]SkillFolder{{filepath.Join(root, "skills"), root}})
+	skills, _, problems := FindSkills([]SkillFolder{{filepath.Join(root, "skills"), root}}, nil)
 	assert.Empty(t, skills)
 	assert.Len(t, problems, 2)
 }
@@ -79,7 +79,7 @@ func TestSkills(t *testing.T) {
 		"project/open.md":      "\n---\nname: open\n",
 		"project/tabbed.md":    "---\nname: tabbed\nmetadata: a: b\n---\n",
 	})
-	skills, problems := FindSkills([]SkillFolder{{Path: root + "/user"}, {Path: root + "/none"}, {root + "/project", root}})
+	skills, _, problems := FindSkills([]SkillFolder{{Path: root + "/user"}, {Path: root + "/none"}, {root + "/project", root}}, func() bool { return true })
 	described := map[string]string{}
 	for _, skill := range skills {
 		described[skill.Name] = skill.Description

@@ -49,9 +49,12 @@ func SkillFolders(home, config, repository, project string) (folders []SkillFold
 	return folders
 }
 
-// FindSkills lists the skills by name. Of two with one name, the later folder's wins.
-func FindSkills(folders []SkillFolder) (skills []Skill, problems []error) {
+// FindSkills lists the skills by name. Of two with one name, the later folder's wins, but a project's
+// replaces the user's own only if trusted says so. Otherwise it is among waiting.
+func FindSkills(folders []SkillFolder, trusted func() bool) (skills, waiting []Skill, problems []error) {
 	byName := map[string]Skill{}
+	// A skill that cannot be read keeps its name too.
+	own := map[string]bool{}
 	for _, folder := range folders {
 		entries, err := os.ReadDir(folder.Path)
 		if err != nil && !textfile.Missing(err) {
@@ -66,9 +69,16 @@ func FindSkills(folders []SkillFolder) (skills []Skill, problems []error) {
 			} else {
 				continue
 			}
-			if err := skill.describe(); err != nil {
+			err := skill.describe()
+			if skill.Own() {
+				own[strings.ToLower(skill.Name)] = true
+			}
+			switch {
+			case err != nil:
 				problems = append(problems, err)
-			} else {
+			case !skill.Own() && own[skill.Name] && !trusted():
+				waiting = append(waiting, skill)
+			default:
 				byName[skill.Name] = skill
 			}
 		}
@@ -76,7 +86,26 @@ func FindSkills(folders []SkillFolder) (skills []Skill, problems []error) {
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
 		skills = append(skills, byName[name])
 	}
-	return skills, problems
+	return skills, waiting, problems
+}
+
+// Own reports whether the skill is the user's, and did not come with a project.
+func (s Skill) Own() bool { return s.folder.Repository == "" }
+
+// Origin says whose the skill is.
+func (s Skill) Origin() string {
+	if s.Own() {
+		return "the user's own files"
+	}
+	return "this project"
+}
+
+// Folder holds the skill's own files. It is empty for a skill that is one file among others.
+func (s Skill) Folder() string {
+	if dir := filepath.Dir(s.Path); dir != s.folder.Path {
+		return dir
+	}
+	return ""
 }
 
 func (s Skill) read() (document, error) {
@@ -115,5 +144,5 @@ func (s Skill) Load() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Skill %s. Its relative paths start at %s.\n\n%s", s.Name, filepath.Dir(s.Path), doc.body), nil
+	return fmt.Sprintf("Skill %s, from %s. Its relative paths start at %s.\n\n%s", s.Name, s.Origin(), filepath.Dir(s.Path), doc.body), nil
 }

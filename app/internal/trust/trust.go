@@ -14,14 +14,16 @@ import (
 
 // Trust is one session's view of whether its project is trusted.
 type Trust struct {
-	host    slash.Host
-	project config.Project
-	reload  func()
+	host          slash.Host
+	project       config.Project
+	reload        func()
+	waitingSkills func() []string
 }
 
 // New returns the trust in a project. reload is called when that changes, to read the project's files again.
-func New(host slash.Host, project config.Project, reload func()) *Trust {
-	return &Trust{host: host, project: project, reload: reload}
+// waitingSkills names the project's skills that would replace the user's own.
+func New(host slash.Host, project config.Project, reload func(), waitingSkills func() []string) *Trust {
+	return &Trust{host: host, project: project, reload: reload, waitingSkills: waitingSkills}
 }
 
 // Mention tells the user if the project has files that wait for trust.
@@ -56,28 +58,32 @@ func (t *Trust) run(ctx context.Context, verb string) (string, error) {
 		return "This project's settings, hooks and MCP servers are off.", nil
 	}
 	review, err := project.Review()
+	preview := showReview(review)
+	if names := t.waitingSkills(); len(names) > 0 {
+		preview = strings.TrimSpace(preview + "\n\nThese skills of the project would replace your own: " + strings.Join(names, ", "))
+	}
 	switch {
 	case verb != "" && verb != "show":
 		return "", errors.New("usage: " + t.Command().Synopsis())
 	case err != nil:
 		return "", err
-	case len(review.Files) == 0:
+	case preview == "" && !review.Trusted:
 		return fmt.Sprintf("%s has no settings, hooks or MCP servers to trust.", project.Root), nil
 	case verb == "show":
-		return showReview(review), nil
+		return preview, nil
 	case review.Trusted:
 		t.reload() // another session may have trusted it
 		return fmt.Sprintf("%s is trusted as it is. /trust revoke takes that back.", project.Root), nil
 	}
 	shown := ""
 	answer, err := t.host.Ask(ctx, modes.Question{
-		Title: "Trust " + project.Root + "?", Risky: true, Preview: showReview(review),
+		Title: "Trust " + project.Root + "?", Risky: true, Preview: preview,
 		Detail:  "These files can run programs as you, and change your permissions and where your prompts go.",
 		Choices: []modes.Choice{{Key: 'y', Label: "yes"}, {Key: 'n', Label: "no"}},
 	})
 	if errors.Is(err, modes.ErrNoOneToAsk) {
 		// A script that says /trust has given its answer.
-		shown = showReview(review) + "\n\n"
+		shown = preview + "\n\n"
 	} else if err != nil || answer.Key != 'y' {
 		return "Not trusted.", err
 	}

@@ -204,11 +204,11 @@ func TestAskBlocksADangerousCommandUnlessArmed(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
 	h.Write("old/file", "")
-	askProposes(h, "rm -rf old")
+	askProposes(h, "ls -d old | xargs rm -rf")
 	assert.Zero(t, h.Spawn(askCommand(h, "-y", "tidy", "up"), 100, 30).Exit())
 	assert.True(t, h.Exists("old"))
 
-	askProposes(h, "rm -rf old")
+	askProposes(h, "ls -d old | xargs rm -rf")
 	s := h.Spawn(askCommand(h, "ask", "--arm", "tidy", "up"), 100, 30)
 	s.WaitFor("[y]")
 	s.Type("y")

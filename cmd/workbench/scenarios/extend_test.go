@@ -107,6 +107,7 @@ func TestExtendASkillLoadsOnlyWhenAskedFor(t *testing.T) {
 
 	h.Write("~/.agents/skills/pdf/SKILL.md", "---\nname: pdf\ndescription: the user's\n---\nLosing body")
 	h.Write(".workbench/skills/pdf/SKILL.md", "---\nname: pdf\ndescription: Reads PDFs\n---\nWinning body !`touch ran`")
+	extendRun(h, "/trust")
 	h.Model.Script(extendCall("activate_skill", `{"name":"pdf"}`))
 	assert.Regexp(t, `(?s)pdf \(active\).*No skill is active`, extendRun(h, ".read it", "/skills", "/hide 1", "/skills active"))
 	assert.Contains(t, h.Model.Requests()[1].Body, "pdf: Reads PDFs")

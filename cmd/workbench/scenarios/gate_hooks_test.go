@@ -64,7 +64,7 @@ func TestGateHookCanAllowOnlyWhatARuleCan(t *testing.T) {
 		h := drive.New(t)
 		h.Write("b/file", "")
 		h.Write(gateOwnHooks, gateHooks(event, "Bash", "cat ~/answer"))
-		for command, want := range map[string]string{"touch changed": "A hook changed", "rm -r b": "it is dangerous", "touch ../outside": gateRefusal} {
+		for command, want := range map[string]string{"touch changed": "A hook changed", "git clean -f": "it is dangerous", "touch ../outside": gateRefusal} {
 			h.Write("~/answer", fmt.Sprintf(answer, command))
 			assert.Contains(t, gateTry(h, gateShell("touch m")), want, event)
 		}

@@ -67,8 +67,8 @@ func TestGateBlocksDangerInYolo(t *testing.T) {
 	assert.Contains(t, gateTry(h, gateShell("rm -r -f x"), "-y"), "rm deletes recursively")
 	assert.Contains(t, gateTry(h, gateShell("git push origin +main"), "-y"), "forced push")
 	assert.Contains(t, gateTry(h, gateShell("true && sudo x"), "-y", "/arm"), "never runs sudo")
-	assert.Contains(t, gateTry(h, gateShell("rm -rf x"), "-y", "/arm"), gateRefusal)
-	assert.Contains(t, gateTry(h, gateShell("rm -rf x"), "-y", "/arm", "/unarm"), "it is dangerous")
+	assert.Contains(t, gateTry(h, gateShell("git clean -fd"), "-y", "/arm"), gateRefusal)
+	assert.Contains(t, gateTry(h, gateShell("git clean -fd"), "-y", "/arm", "/unarm"), "it is dangerous")
 	assert.True(t, h.Exists("x/file") && !h.Exists("ran"))
 }
 

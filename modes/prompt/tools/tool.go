@@ -62,6 +62,8 @@ type Effects struct {
 	Command, Dir string
 	// Remote marks a Command that runs where no sandbox applies, so it always asks.
 	Remote bool
+	// Host is the site that a page is fetched from.
+	Host string
 	// Unconfined says why the effects cannot be known, as for code in the user's kernel, the web
 	// or an MCP server. It is shown in the approval.
 	Unconfined string

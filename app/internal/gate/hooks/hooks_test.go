@@ -33,7 +33,7 @@ func load(t *testing.T, files map[string]string) ([]Hook, []error) {
 	for name, text := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
 	}
-	return Load(dir)
+	return Load(nil, dir)
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
@@ -59,9 +59,12 @@ func TestABrokenFileIsNamedWithItsLineAndTheRestLoad(t *testing.T) {
 		{"hooks.json", `5}]}`, `5}]`, "hooks.json:4"},
 		{"hooks.json", "]\n}", "],\n\"PreToolUse\": []}", `hooks.json:5: "PreToolUse" stands twice`},
 		{"hooks.json", `matcher`, `matchers`, `hooks.json:3: there is no key "matchers"`},
+		{"hooks.json", `"timeout": 5`, `"if": "Task(Explore)"`, `hooks.json:3: "if" cannot be honoured`},
+		{"hooks.json", `"timeout": 5`, `"shell": "powershell"`, "can only be bash"},
+		{"hooks.json", `Edit|Write`, `Bash.*rm`, "matches nothing"},
 		{"hooks.json", `5`, `"five"`, "hooks.json:3"},
 		{"hooks.json", `Edit|Write`, `Edit(`, "hooks.json:3: the matcher"},
-		{"hooks.json", `PreToolUse`, `BeforeTool`, `hooks.json:2: there is no event "BeforeTool"`},
+		{"hooks.json", `PreToolUse`, `PreToolUs`, `hooks.json:2: there is no event "PreToolUs"`},
 		{"hooks.json", `{"hooks"`, `{"hoks"`, `under a "hooks" key`},
 		{"hooks.yaml", `timeout: 5`, `timeout: five`, "hooks.yaml: line 7"},
 		{"hooks.yaml", `type: command`, `type: prompt`, "hooks.yaml:5"},
@@ -171,10 +174,10 @@ func FuzzParse(f *testing.F) {
 	f.Add(yamlFile)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, name := range []string{"hooks.json", "hooks.yaml"} {
-			loaded, problems := parse(name, text)
+			loaded, problems := parse(name, text, nil)
 			for _, hook := range loaded {
 				require.NotEmpty(t, hook.Command)
-				require.NotNil(t, hook.pattern)
+				require.Equal(t, hook.Fires(), hook.pattern != nil)
 			}
 			for _, problem := range problems {
 				require.ErrorContains(t, problem, name)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"workbench/app/config"
 	"workbench/app/slash"
@@ -21,6 +22,8 @@ import (
 type Options struct {
 	Host    slash.Host
 	Project config.Project
+	// Added are the tools of a Go caller.
+	Added   []tools.Tool
 	Environ func() []string
 	// Common returns the input that every hook gets.
 	Common func() map[string]any
@@ -41,6 +44,9 @@ type Set struct {
 	loaded bool
 	// started delivers what the SessionStart hooks printed, once.
 	started chan []string
+	// running counts the async hooks, and late is what they have for the model's next prompt.
+	running int
+	late    []string
 }
 
 // NewSet reads no file until the hooks are first needed.
@@ -66,10 +72,10 @@ func (s *Set) current() []Hook {
 	if s.loaded {
 		return s.hooks
 	}
-	loaded, problems := Load(s.ownFolders...)
+	loaded, problems := Load(s.opts.Added, s.ownFolders...)
 	// Trust is checked on both sides of the reading, so that what is read is what was trusted.
 	if s.opts.Project.Trusted() {
-		if more, faults := Load(s.projectFolders...); s.opts.Project.Trusted() {
+		if more, faults := Load(s.opts.Added, s.projectFolders...); s.opts.Project.Trusted() {
 			loaded, problems = append(loaded, more...), append(problems, faults...)
 		}
 	}
@@ -100,7 +106,39 @@ func (s *Set) Runner() Runner {
 			loaded[i].Withheld = errors.New("did not run, because the project's files have changed since /trust")
 		}
 	}
-	return Runner{Hooks: loaded, Dir: s.opts.Project.Root, Environ: s.opts.Environ(), Common: s.opts.Common()}
+	return Runner{Hooks: loaded, Dir: s.opts.Project.Root, Environ: s.opts.Environ(), Common: s.opts.Common(), Async: s.runAsync}
+}
+
+const (
+	maxAsync = 64
+	// asyncGrace lets a quick async hook, such as a logger, finish when the session ends.
+	asyncGrace = time.Second
+)
+
+func (s *Set) runAsync(run func(context.Context) Outcome) {
+	s.mu.Lock()
+	full := s.running >= maxAsync
+	if !full {
+		s.running++
+	}
+	s.mu.Unlock()
+	if full {
+		s.opts.Host.Warn(fmt.Errorf("an async hook did not run, because the limit of %d are running", maxAsync))
+		return
+	}
+	s.opts.Background(func(session context.Context) {
+		ctx, cancel := context.WithCancel(context.WithoutCancel(session))
+		defer cancel()
+		defer context.AfterFunc(session, func() { time.AfterFunc(asyncGrace, cancel) })()
+		said := run(ctx)
+		s.mu.Lock()
+		s.running--
+		s.late = append(s.late, said.Context...)
+		s.mu.Unlock()
+		for _, message := range said.Messages {
+			s.opts.Host.Tell("%s", message)
+		}
+	})
 }
 
 func (s *Set) fire(ctx context.Context, event Event, subject string, fields map[string]any) Outcome {
@@ -119,7 +157,7 @@ func (s *Set) Start(log *transcript.Log) {
 	if s.started == nil {
 		source = "startup"
 	}
-	s.started = started
+	s.started, s.late = started, nil
 	s.mu.Unlock()
 	if log.Snapshot().Exchanges() > 0 {
 		source = "resume"
@@ -138,14 +176,15 @@ func (s *Set) Start(log *transcript.Log) {
 func (s *Set) BeforePrompt(ctx context.Context, prompt string) (string, error) {
 	said := s.fire(ctx, UserPromptSubmit, "", map[string]any{"prompt": prompt})
 	if said.Permission == Deny || said.Halt {
-		return "", errors.New(strings.TrimSuffix("a hook blocked this prompt: "+said.Reason, ": "))
+		return "", errors.New(said.Explain("blocked this prompt"))
 	}
 	s.mu.Lock()
-	started := s.started
+	started, late := s.started, s.late
+	s.late = nil
 	s.mu.Unlock()
 	select {
 	case first := <-started:
-		return strings.Join(append(first, said.Context...), "\n\n"), nil
+		return strings.Join(slices.Concat(first, late, said.Context), "\n\n"), nil
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
@@ -184,14 +223,21 @@ func (s *Set) list(_ context.Context, argument string) (string, error) {
 			if !loaded[0].Fires() {
 				event += " (never fires here)"
 			}
-			rows = append(rows, []string{"  " + event, cmp.Or(loaded[0].Matcher, "*"), loaded[0].Command})
+			if loaded[0].Async {
+				event += " (async)"
+			}
+			matcher := cmp.Or(loaded[0].Matcher, "*")
+			if loaded[0].If != "" {
+				matcher += " if " + loaded[0].If
+			}
+			rows = append(rows, []string{"  " + event, matcher, loaded[0].Line()})
 		}
 		fmt.Fprintf(&text, "%s\n%s", config.WithTilde(tools.Shorten(s.opts.Project.Root, file)), slash.Table(rows))
 	}
 	if text.Len() == 0 {
 		fmt.Fprintf(&text, "There are no hooks. Yours go in %s.\n", config.WithTilde(Files(config.Dir())[0]))
 	}
-	if waiting, faults := Load(s.projectFolders...); len(waiting)+len(faults) > 0 && !s.opts.Project.Trusted() {
+	if waiting, faults := Load(s.opts.Added, s.projectFolders...); len(waiting)+len(faults) > 0 && !s.opts.Project.Trusted() {
 		text.WriteString("This project's hooks, as they are now, are off until you /trust them.")
 	}
 	return text.String(), nil

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"workbench/app/internal/gate/rule"
 )
 
 // Call is a tool call, as hooks are told of it.
@@ -15,44 +17,44 @@ type Call struct {
 	// Command and Paths are what the planned call will really run and touch.
 	Command string
 	Paths   []string
+	// Planned is what a hook's "if" is matched against.
+	Planned rule.Call
 }
 
-// alias is a tool as Claude Code has it: its names there, and those of the arguments that differ.
-type alias struct {
-	names     []string
-	arguments map[string]string
-}
-
-func aliasOf(tool string) alias {
-	file := map[string]string{"path": "file_path", "old_text": "old_string", "new_text": "new_string"}
-	if rest, isMCP := strings.CutPrefix(tool, "mcp_"); isMCP {
-		// Any underscore may be the one between the server and its tool.
-		var names []string
-		for at, letter := range rest {
-			if letter == '_' {
-				names = append(names, "mcp__"+rest[:at]+"__"+rest[at+1:])
-			}
-		}
-		return alias{names: names}
+// aliases are the names that a tool has in Claude Code.
+func aliases(tool string) []string {
+	rest, isMCP := strings.CutPrefix(tool, "mcp_")
+	if !isMCP {
+		return rule.Aliases(tool)
 	}
-	return map[string]alias{
-		"shell":          {[]string{"Bash"}, map[string]string{"background": "run_in_background"}},
-		"read_file":      {[]string{"Read"}, file},
-		"write_file":     {[]string{"Write"}, file},
-		"edit_file":      {[]string{"Edit"}, file},
-		"apply_diff":     {[]string{"Edit", "MultiEdit", "Write"}, file},
-		"list_dir":       {names: []string{"LS", "Glob"}},
-		"grep":           {names: []string{"Grep"}},
-		"web_fetch":      {names: []string{"WebFetch"}},
-		"web_search":     {names: []string{"WebSearch"}},
-		"subagent":       {[]string{"Task", "Agent"}, map[string]string{"task": "prompt"}},
-		"activate_skill": {[]string{"Skill"}, map[string]string{"name": "skill"}},
-	}[tool]
+	// Any underscore may be the one between the server and its tool.
+	var names []string
+	for at, letter := range rest {
+		if letter == '_' {
+			names = append(names, "mcp__"+rest[:at]+"__"+rest[at+1:])
+		}
+	}
+	return names
+}
+
+// renamedArguments gives Claude Code's name for each of a tool's arguments that has another there.
+func renamedArguments(tool string) map[string]string {
+	switch tool {
+	case "shell":
+		return map[string]string{"background": "run_in_background"}
+	case "read_file", "write_file", "edit_file", "apply_diff", "apply_patch":
+		return map[string]string{"path": "file_path", "old_text": "old_string", "new_text": "new_string"}
+	case "subagent":
+		return map[string]string{"task": "prompt"}
+	case "activate_skill":
+		return map[string]string{"name": "skill"}
+	}
+	return nil
 }
 
 // nameFor is the name by which a hook knows a tool, or empty if the hook is for other tools.
 func (h Hook) nameFor(tool string) string {
-	names := append(aliasOf(tool).names, tool)
+	names := append(aliases(tool), tool)
 	if at := slices.IndexFunc(names, h.pattern.MatchString); at >= 0 {
 		return names[at]
 	}
@@ -67,6 +69,7 @@ func (r Runner) Watches(event Event, tool string) bool {
 // FireTool runs the hooks of an event that match a call. extra joins their input.
 func (r Runner) FireTool(ctx context.Context, event Event, call Call, extra map[string]any) Outcome {
 	var jobs []job
+nextHook:
 	for _, hook := range r.Hooks {
 		if hook.Event != event {
 			continue
@@ -74,6 +77,13 @@ func (r Runner) FireTool(ctx context.Context, event Event, call Call, extra map[
 		name := hook.nameFor(call.Tool)
 		if name == "" {
 			continue
+		}
+		for _, condition := range hook.conditions {
+			selects, covers := condition.Selects(call.Planned)
+			if !selects {
+				continue nextHook
+			}
+			hook.mayNotAllow = hook.mayNotAllow || !covers
 		}
 		inputs, restore := []map[string]any{call.input()}, func(input map[string]any) map[string]any { return input }
 		if name != call.Tool {
@@ -102,13 +112,13 @@ func (c Call) input() map[string]any {
 
 // translated is the call's arguments under Claude Code's names. A diff is one edit for each of its files.
 func (c Call) translated() []map[string]any {
-	renamed := aliasOf(c.Tool).arguments
+	renamed := renamedArguments(c.Tool)
 	input := rename(c.input(), renamed)
 	if seconds, timed := input["timeout"].(float64); timed && c.Tool == "shell" {
 		input["timeout"] = seconds * 1000
 	}
-	if c.Tool == "apply_diff" {
-		input["old_string"], input["new_string"], input["content"] = "", input["diff"], input["diff"]
+	if argument := map[string]string{"apply_diff": "diff", "apply_patch": "input"}[c.Tool]; argument != "" {
+		maps.Copy(input, map[string]any{"old_string": "", "new_string": input[argument], "content": input[argument]})
 	}
 	if renamed["path"] == "" || len(c.Paths) == 0 {
 		return []map[string]any{input}
@@ -123,7 +133,7 @@ func (c Call) translated() []map[string]any {
 
 func (c Call) restore(input map[string]any) map[string]any {
 	ours := map[string]string{}
-	for name, theirs := range aliasOf(c.Tool).arguments {
+	for name, theirs := range renamedArguments(c.Tool) {
 		ours[theirs] = name
 	}
 	if milliseconds, timed := input["timeout"].(float64); timed && c.Tool == "shell" {

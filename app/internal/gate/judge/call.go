@@ -96,7 +96,7 @@ func (c *call) isInstalled(program string) bool {
 			return false
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			return filepath.IsAbs(dir) && !places.Within(c.Workspace, places.Resolve(dir))
+			return filepath.IsAbs(dir) && !places.WithinAny(c.Workspace, places.Resolve(dir))
 		}
 	}
 	return program == c.name

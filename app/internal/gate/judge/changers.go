@@ -94,12 +94,20 @@ func (c *call) writer(spec writer) {
 	default: // as in `chmod -x FILE`
 		targets = append(targets, operands...)
 	}
+	first := len(c.Writes)
 	for _, target := range targets {
 		if full, known := c.in.absolute(target); spec.unlinks && known && !strings.HasSuffix(full, "/") {
 			dir, name := filepath.Split(full)
 			c.Writes = append(c.Writes, filepath.Join(places.Resolve(dir), name))
 		} else {
 			c.write(c.in, target)
+		}
+	}
+	// To rsync, a path with a colon is on another machine.
+	unplaced := func(path string) bool { return !c.in.knows(path) || c.name == "rsync" && strings.Contains(path, ":") }
+	if part := &c.Parts[c.part]; part.Level == Dangerous && !args.unsure && !slices.ContainsFunc(targets, unplaced) {
+		for _, path := range c.Writes[first:] {
+			part.Deletes = append(part.Deletes, Tree{Root: path})
 		}
 	}
 }

@@ -3,6 +3,8 @@ package judge
 import (
 	"slices"
 	"strings"
+
+	"workbench/app/internal/gate/places"
 )
 
 func (c *call) find() {
@@ -22,12 +24,14 @@ func (c *call) find() {
 	for _, root := range roots {
 		c.read(c.in, root, deepNames)
 	}
+	found := c.foundTrees(roots)
 	for i := 0; i < len(words); i++ {
 		switch word := words[i]; {
 		case word == "-delete":
 			c.raise(Dangerous, "find -delete deletes recursively")
+			c.Parts[c.part].Deletes = found
 		case listed("-exec -execdir -ok -okdir", word):
-			i += c.findExec(words[i+1:], strings.HasSuffix(word, "dir")) + 1
+			i += c.findExec(words[i+1:], strings.HasSuffix(word, "dir"), found) + 1
 		case listed(findTests, word) || strings.HasPrefix(word, "-newer"):
 			if i++; i < len(words) && words[i] == anyWords {
 				c.raise(Caution, "find gets arguments that are known only once it runs")
@@ -43,6 +47,24 @@ func (c *call) find() {
 	}
 }
 
+// foundTrees are the places that find stays within, or nil if they cannot be told.
+func (c *call) foundTrees(roots []string) (trees []Tree) {
+	has := func(flags string) bool {
+		return slices.ContainsFunc(c.words, func(word string) bool { return listed(flags, word) })
+	}
+	if has("-L -follow -files0-from -f") || !Known(strings.Join(c.words, "")) {
+		return nil
+	}
+	for _, root := range roots {
+		full, known := c.in.absolute(root)
+		if !known {
+			return nil
+		}
+		trees = append(trees, Tree{Root: places.Resolve(full), Selects: has("-name -iname -path -ipath -regex -iregex -empty")})
+	}
+	return trees
+}
+
 const (
 	findTests = `-name -iname -path -ipath -wholename -regex -iregex -regextype -lname -type -xtype -size -perm -user -group -uid -gid
 		-mtime -mmin -atime -amin -ctime -cmin -maxdepth -mindepth -links -inum -samefile -printf`
@@ -51,7 +73,7 @@ const (
 )
 
 // findExec judges the command of an -exec, and returns how many words it has.
-func (c *call) findExec(words []string, inEachFolder bool) int {
+func (c *call) findExec(words []string, inEachFolder bool, found []Tree) int {
 	var command []string
 	for i, word := range words {
 		if word == ";" || word == "+" && i > 0 && words[i-1] == "{}" {
@@ -63,14 +85,22 @@ func (c *call) findExec(words []string, inEachFolder bool) int {
 		// A found path starts with its root, so it is never a flag.
 		command = append(command, strings.ReplaceAll(word, "{}", "./"+unknown))
 	}
-	if len(command) > 0 && listed("rm unlink", command[0][strings.LastIndex(command[0], "/")+1:]) {
+	deletes := len(command) > 0 && listed("rm unlink", command[0][strings.LastIndex(command[0], "/")+1:])
+	if deletes {
 		c.raise(Dangerous, "find with rm deletes recursively")
+		c.Parts[c.part].Deletes = found
 	}
 	in := c.in
 	if inEachFolder {
 		in.dir = ""
 	}
 	c.input = unknown
+	next := len(c.Parts)
 	c.run(command, in)
+	if deletes && next < len(c.Parts) && slices.Equal(parse(words[1:len(command)], "", false).operands, []string{"{}"}) {
+		c.Parts[next].Deletes = found
+	} else if deletes {
+		c.note(Dangerous, "find with rm deletes more than it finds")
+	}
 	return len(command)
 }

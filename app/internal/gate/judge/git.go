@@ -39,6 +39,7 @@ func (c *call) git() {
 	args := parse(c.words, "", false)
 	if why := gitDanger(command, args); why != "" {
 		c.raise(Dangerous, "%s", why)
+		c.Parts[c.part].Rebases = command == "rebase"
 	} else if what := c.gitDiscards(command, args); what != "" {
 		c.raise(Caution, "this %s may discard %s", c.name, what)
 		c.Parts[c.part].Discards = true

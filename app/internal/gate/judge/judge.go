@@ -34,6 +34,17 @@ type Part struct {
 	Runs bool
 	// Discards is set when it throws work away, though other forms of the command do not.
 	Discards bool
+	// Deletes are what a recursive delete removes, if all of that is known.
+	Deletes []Tree
+	// Rebases is set for git rebase.
+	Rebases bool
+}
+
+// Tree is a path and all below it.
+type Tree struct {
+	Root string
+	// Selects is set when only what matches some test is meant.
+	Selects bool
 }
 
 // Read is a path that a command looks at.
@@ -72,8 +83,10 @@ func (r *Report) Worst() Part {
 
 // Setting is where a command would run.
 type Setting struct {
-	Dir, Workspace string
-	Environ        []string
+	Dir string
+	// Workspace are the folders whose programs a project may have brought along.
+	Workspace []string
+	Environ   []string
 }
 
 // Past these limits a command is Opaque.

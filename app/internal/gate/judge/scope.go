@@ -46,8 +46,10 @@ func (s scope) or(other scope) scope {
 func (s scope) equal(other scope) bool { return s.dir == other.dir && maps.Equal(s.vars, other.vars) }
 
 func (s scope) absolute(path string) (full string, known bool) {
-	return places.Join(s.dir, path), Known(path) && (s.dir != "" || filepath.IsAbs(path))
+	return places.Join(s.dir, path), s.knows(path)
 }
+
+func (s scope) knows(path string) bool { return Known(path) && (s.dir != "" || filepath.IsAbs(path)) }
 
 // value is what a variable holds, or unknown.
 func (j *judge) value(in scope, name string) string {

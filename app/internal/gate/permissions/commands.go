@@ -9,7 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"workbench/app/config"
 	"workbench/app/internal/gate"
+	"workbench/app/internal/gate/rule"
 	"workbench/app/slash"
 	"workbench/modes/prompt/tools"
 )
@@ -36,6 +38,7 @@ func (p *Permissions) Commands() []slash.Command {
 			Name: "dry", Group: "Agent", Usage: "[on|off]", Help: "Show the model's calls and run none", Complete: slash.Offer("on", "off"),
 			Run: toggle(&p.dry, "Dry mode is on: calls are shown, and none runs. /dry again leaves it.", "Dry mode is off."),
 		},
+		{Name: "add-dir", Group: "Agent", Usage: "PATH", Help: "Add a folder to the workspace for this session", Run: p.addDir},
 		{Name: "arm", Group: "Agent", Help: "For a short time, let the model ask to run dangerous commands", Run: p.arm},
 		{
 			Name: "unarm", Group: "Agent", Help: "Block dangerous commands again",
@@ -59,6 +62,7 @@ func (p *Permissions) chooseMode(_ context.Context, mode string) (string, error)
 		if err := p.opts.Host.Set("permissions.mode", mode); err != nil {
 			return "", err
 		}
+		p.unconfined.Store(false)
 		mode = p.Status().Mode
 		return fmt.Sprintf("Permissions: %s (%s).", mode, meanings[mode]), nil
 	}
@@ -71,6 +75,20 @@ func (p *Permissions) chooseMode(_ context.Context, mode string) (string, error)
 		rows = append(rows, []string{mark + name, meanings[name]})
 	}
 	return slash.Table(p.StatusRows()) + "\n" + slash.Table(rows), nil
+}
+
+func (p *Permissions) addDir(_ context.Context, typed string) (string, error) {
+	if words := slash.SplitWords(typed); len(words) == 1 {
+		typed = words[0]
+	}
+	dir := tools.Resolve(p.opts.Host.Dir(), typed)
+	if p.Gate.Places.Inside(dir) {
+		return fmt.Sprintf("%s is in the workspace already.", config.WithTilde(dir)), nil
+	}
+	if err := p.Gate.Places.Add(dir); err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("Added %s to the workspace for this session.", config.WithTilde(dir)), nil
 }
 
 func toggle(state *atomic.Bool, on, off string) func(context.Context, string) (string, error) {
@@ -94,7 +112,7 @@ func (p *Permissions) arm(context.Context, string) (string, error) {
 }
 
 // ManageTools is `workbench tools`. With no words it lists the tools and the rules. With "allow RULE",
-// "deny RULE" or "remove RULE" it changes a rule: everywhere, unless --project stands before it.
+// "ask RULE", "deny RULE" or "remove RULE" it changes a rule: everywhere, unless --project stands before it.
 func (p *Permissions) ManageTools(ctx context.Context, words []string) (string, error) {
 	if slices.Contains(words, "--"+forSession) {
 		return "", errors.New("a rule for one session is set inside it, with /tools")
@@ -120,7 +138,7 @@ func (p *Permissions) manageTools(ctx context.Context, argument, scope string) (
 
 func (p *Permissions) completeRule(before []string) []string {
 	if len(before) == 0 {
-		return []string{"allow", "deny", "remove"}
+		return []string{"allow", "ask", "deny", "remove"}
 	}
 	var words []string
 	if len(before) == 1 {
@@ -130,15 +148,15 @@ func (p *Permissions) completeRule(before []string) []string {
 	}
 	if before[0] == "remove" {
 		policy := p.policy()
-		return slices.Concat(policy.Allow, policy.Deny)
+		return slices.Concat(policy.Allow, policy.Ask, policy.Deny)
 	}
-	for _, name := range gate.BuiltinTools {
+	for _, name := range rule.BuiltinTools {
 		words = append(words, "tool:"+name)
 	}
 	for _, category := range tools.Categories {
 		words = append(words, "category:"+string(category))
 	}
-	for _, risk := range gate.Risks {
+	for _, risk := range rule.Risks {
 		words = append(words, "risk:"+risk)
 	}
 	return words

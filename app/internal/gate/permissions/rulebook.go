@@ -10,6 +10,8 @@ import (
 	"workbench/app/config"
 	"workbench/app/internal/gate"
 	"workbench/app/internal/gate/places"
+	"workbench/app/internal/gate/rule"
+	"workbench/app/slash"
 	"workbench/modes/prompt/tools"
 )
 
@@ -20,9 +22,9 @@ const (
 	forEverywhere = "everywhere"
 )
 
-const toolsUsage = "[allow|deny|remove [--project|--everywhere] RULE]"
+const toolsUsage = "[allow|ask|deny|remove [--project|--everywhere] RULE]"
 
-// rulebook is the allow and deny rules of the settings, the project and the session.
+// rulebook is the allow, ask and deny rules of the settings, the project and the session.
 type rulebook struct {
 	config  *config.Config
 	project gate.ProjectRules
@@ -38,7 +40,7 @@ func newRulebook(settings *config.Config, added []tools.Tool) *rulebook {
 // scopes returns the rules by where they hold: in the settings, the project and the session.
 func (b *rulebook) scopes() (rules [3]gate.Rules, err error) {
 	permissions := b.config.Get().Permissions
-	rules[0] = gate.Rules{Allow: permissions.Allow, Deny: permissions.Deny}
+	rules[0] = gate.Rules{Allow: permissions.Allow, Ask: permissions.Ask, Deny: permissions.Deny}
 	rules[1], err = b.project.Load()
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -56,9 +58,8 @@ func (b *rulebook) change(scope string, change func(gate.Rules) gate.Rules) erro
 	case forProject:
 		return b.project.Change(change)
 	case forEverywhere:
-		return b.config.ChangeRules(func(allow, deny []string) ([]string, []string) {
-			rules := change(gate.Rules{Allow: allow, Deny: deny})
-			return rules.Allow, rules.Deny
+		return b.config.ChangeRules(func(own config.Rules) config.Rules {
+			return config.Rules(change(gate.Rules(own)))
 		})
 	}
 	b.mu.Lock()
@@ -75,47 +76,55 @@ func (b *rulebook) always(rules []string, lasting bool) error {
 	return b.change(scope, func(old gate.Rules) gate.Rules { return old.Plus(gate.Rules{Allow: rules}) })
 }
 
-// edit carries out "allow RULE", "deny RULE" or "remove RULE". The rule holds in scope unless a flag says otherwise.
+// edit carries out "allow RULE", "ask RULE", "deny RULE" or "remove RULE". The rule holds in scope unless a flag says otherwise.
 func (b *rulebook) edit(argument, scope string) (string, error) {
-	verb, text, _ := strings.Cut(argument, " ")
-	text = strings.TrimSpace(text)
+	verb, text := slash.CutWord(argument)
 	scopes := []string{forSession, forProject, forEverywhere}
 	for _, named := range scopes {
 		rest, before := strings.CutPrefix(text+" ", "--"+named+" ")
 		if rest, after := strings.CutSuffix(strings.TrimSpace(rest), " --"+named); before || after {
-			text, scope, scopes = strings.TrimSpace(rest), named, []string{named}
+			text = strings.TrimSpace(rest)
+			scope, scopes = named, []string{named}
 		}
 	}
 	// People quote a rule as they see it in config.toml.
 	if inner := strings.Trim(text, `"'`); len(inner) == len(text)-2 && text[0] == text[len(text)-1] && !strings.ContainsAny(inner, `"'`) {
 		text = inner
 	}
-	if text == "" || !slices.Contains([]string{"allow", "deny", "remove"}, verb) {
+	if text == "" || !slices.Contains([]string{"allow", "ask", "deny", "remove"}, verb) {
 		return "", errors.New("usage: tools " + toolsUsage)
 	}
 	if verb == "remove" {
 		return b.remove(text, scopes)
 	}
-	rule, err := gate.ParseRule(text)
+	return b.add(verb, text, scope)
+}
+
+func (b *rulebook) add(verb, text, scope string) (string, error) {
+	r, err := rule.Parse(text)
 	if err == nil {
-		err = rule.Check(b.added)
+		err = r.Check(b.added)
 	}
 	if err != nil {
 		return "", err
 	}
-	added, done := gate.Rules{Allow: []string{rule.String()}}, "Allowed"
-	if verb == "deny" {
-		added, done = gate.Rules{Deny: added.Allow}, "Denied"
-	}
+	list := []string{r.String()}
+	added := map[string]gate.Rules{"allow": {Allow: list}, "ask": {Ask: list}, "deny": {Deny: list}}[verb]
 	if err := b.change(scope, func(old gate.Rules) gate.Rules { return old.Without(text).Plus(added) }); err != nil {
 		return "", err
 	}
+	done := map[string]string{"allow": "Allowed", "ask": "Will ask about", "deny": "Denied"}[verb]
 	where := map[string]string{forSession: "for this session", forProject: "in this project", forEverywhere: "everywhere"}[scope]
-	message := fmt.Sprintf("%s %s %s.", done, rule, where)
-	if denials := (gate.Rules{Deny: b.policy().Deny}); denials.Without(text).Count() < denials.Count() && verb == "allow" {
+	message := fmt.Sprintf("%s %s %s.", done, r, where)
+	policy := b.policy()
+	among := func(list []string) bool { return gate.Rules{Deny: list}.Without(text).Count() < len(list) }
+	switch {
+	case verb != "deny" && among(policy.Deny):
 		message += " A rule still denies it, and that wins."
-	} else if verb == "deny" && denials.Without(text).Count() == denials.Count() {
-		message += " A flag or /set replaces permissions.deny for now, so it is not yet in force."
+	case verb == "allow" && among(policy.Ask):
+		message += " A rule still asks about it, and that wins."
+	case verb == "deny" && !among(policy.Deny), verb == "ask" && !among(policy.Ask):
+		message += fmt.Sprintf(" A flag or /set replaces permissions.%s for now, so it is not yet in force.", verb)
 	}
 	return message, nil
 }
@@ -147,6 +156,9 @@ func (b *rulebook) rows() ([][]string, error) {
 	for i, scope := range []string{"settings", forProject, forSession} {
 		for _, rule := range rules[i].Deny {
 			rows = append(rows, []string{"deny", rule, scope})
+		}
+		for _, rule := range rules[i].Ask {
+			rows = append(rows, []string{"ask", rule, scope})
 		}
 		for _, rule := range rules[i].Allow {
 			rows = append(rows, []string{"allow", rule, scope})

@@ -93,8 +93,8 @@ func CredentialName(file string) bool {
 		strings.Contains(file, "/.ssh/") || strings.Contains(file, "/.aws/")
 }
 
-// CredentialsUnder lists the credential files in a folder and below, but for those of installed packages.
-func (m *Map) CredentialsUnder(ctx context.Context, dir string) ([]string, error) {
+// FilesUnder lists the files in a folder and below that are guarded, but for those of installed packages.
+func FilesUnder(ctx context.Context, dir string, guarded func(file string) bool) ([]string, error) {
 	const mostEntries, mostFound = 1_000_000, 5000
 	var found []string
 	seen := 0
@@ -105,7 +105,7 @@ func (m *Map) CredentialsUnder(ctx context.Context, dir string) ([]string, error
 		case err != nil: // the command cannot read it either
 		case entry.IsDir() && path != dir && slices.Contains([]string{".git", "node_modules", "site-packages"}, entry.Name()):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && m.Credential(path):
+		case entry.Type().IsRegular() && guarded(path):
 			found = append(found, path)
 		}
 		return ctx.Err()

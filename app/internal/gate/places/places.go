@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"workbench/kernel/checkout"
 	"workbench/kernel/sys/textfile"
@@ -19,7 +20,9 @@ import (
 type Map struct {
 	// Workspace is where the model may work. It is empty when there is none.
 	Workspace string
-	Home      string
+	// Start is the folder in which the session began.
+	Start string
+	Home  string
 	// Settings and Data are workbench's own folders. Data holds the sessions.
 	Settings, Data string
 	// Scratch are the temp and cache folders. Cache is the user's main one.
@@ -29,6 +32,9 @@ type Map struct {
 	Credentials []string
 	// settingsFile is a config.toml that was named on the command line.
 	settingsFile string
+
+	mu    sync.Mutex
+	added []string
 }
 
 // Options names the folders that New cannot find by itself.
@@ -41,8 +47,8 @@ func New(opts Options) *Map {
 	if file, err := filepath.Abs(opts.SettingsFile); err == nil && opts.SettingsFile != "" {
 		m.settingsFile = Resolve(file)
 	}
-	dir := Resolve(opts.Dir)
-	for _, candidate := range []string{checkout.Top(dir), dir} {
+	m.Start = Resolve(opts.Dir)
+	for _, candidate := range []string{checkout.Top(m.Start), m.Start} {
 		if m.Workspace == "" && candidate != "" && !Within(candidate, m.Home) {
 			m.Workspace = candidate
 		}
@@ -76,17 +82,20 @@ func (m *Map) CacheOf(program string) string {
 	return ""
 }
 
-// GitDir is the .git folder of a workspace that is a linked work tree or a submodule, or empty.
-func (m *Map) GitDir() string {
-	pointer, err := textfile.Bytes(filepath.Join(m.Workspace, ".git"))
-	if err != nil || m.Workspace == "" {
-		return ""
+// Writable are the workspace's folders, and the .git folders of those that are linked work trees or submodules.
+func (m *Map) Writable() []string {
+	folders := m.Folders()
+	for _, dir := range folders {
+		pointer, err := textfile.Bytes(filepath.Join(dir, ".git"))
+		if err != nil {
+			continue
+		}
+		target := Resolve(Join(dir, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:"))))
+		if repository, _, found := strings.Cut(target, ".git/"); found {
+			folders = append(folders, repository+".git")
+		}
 	}
-	target := Resolve(Join(m.Workspace, strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:"))))
-	if repository, _, found := strings.Cut(target, ".git/"); found {
-		return repository + ".git"
-	}
-	return ""
+	return folders
 }
 
 // Join makes a path absolute. It leaves ".." in, which means something else after a symlink.
@@ -124,7 +133,7 @@ func WithinAny(dirs []string, path string) bool {
 func (m *Map) Closed(path string) bool { return Within(m.Data, path) }
 
 // Personal reports whether a path is in the home folder and outside the workspace.
-func (m *Map) Personal(path string) bool { return Within(m.Home, path) && !Within(m.Workspace, path) }
+func (m *Map) Personal(path string) bool { return Within(m.Home, path) && !m.Inside(path) }
 
 // Controls reports whether a path decides what git or workbench will run or allow.
 func (m *Map) Controls(path string) bool {
@@ -142,11 +151,11 @@ func (m *Map) Temporary(path string) bool {
 }
 
 // Disposable reports whether a path is Temporary and outside the workspace.
-func (m *Map) Disposable(path string) bool { return m.Temporary(path) && !Within(m.Workspace, path) }
+func (m *Map) Disposable(path string) bool { return m.Temporary(path) && !m.Inside(path) }
 
 // System reports whether a path belongs to the operating system.
 func (m *Map) System(path string) bool {
-	if Within(m.Workspace, path) || Within(m.Home, path) || m.Temporary(path) {
+	if m.Inside(path) || Within(m.Home, path) || m.Temporary(path) {
 		return false
 	}
 	return path == "/" || WithinAny([]string{

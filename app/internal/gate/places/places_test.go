@@ -31,9 +31,9 @@ func TestTheWorkspace(t *testing.T) {
 func TestOnlyAGitFolderCountsAsALinkedWorkTree(t *testing.T) {
 	t.Parallel()
 	m := &Map{Workspace: Resolve(t.TempDir())}
-	for pointer, want := range map[string]string{"gitdir: /srv/repo/.git/worktrees/a\n": "/srv/repo/.git", "gitdir: /srv\n": ""} {
+	for pointer, want := range map[string][]string{"gitdir: /srv/repo/.git/worktrees/a\n": {"/srv/repo/.git"}, "gitdir: /srv\n": {}} {
 		require.NoError(t, os.WriteFile(m.Workspace+"/.git", []byte(pointer), 0o600))
-		assert.Equal(t, want, m.GitDir())
+		assert.Equal(t, want, m.Writable()[1:])
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"workbench/app/config"
 	"workbench/app/internal/guidance"
@@ -20,7 +21,9 @@ const skillMark = "skill"
 
 type skillSet struct {
 	all, forModel []guidance.Skill
-	problems      []error
+	// waiting are the project's skills that would replace the user's own, once it is trusted.
+	waiting  []guidance.Skill
+	problems []error
 }
 
 func (g *Guide) skills() *skillSet {
@@ -30,7 +33,8 @@ func (g *Guide) skills() *skillSet {
 	home, _ := os.UserHomeDir() // the settings refuse to load without one
 	project := g.opts.Config.Project()
 	var found skillSet
-	found.all, found.problems = guidance.FindSkills(guidance.SkillFolders(home, config.Dir(), project.Repository, project.Root))
+	folders := guidance.SkillFolders(home, config.Dir(), project.Repository, project.Root)
+	found.all, found.waiting, found.problems = guidance.FindSkills(folders, sync.OnceValue(project.Trusted))
 	found.forModel = slices.DeleteFunc(slices.Clone(found.all), func(skill guidance.Skill) bool { return skill.UserOnly })
 	g.foundSkills.Store(&found)
 	return &found
@@ -52,11 +56,38 @@ func findSkill(skills []guidance.Skill, name string) (guidance.Skill, error) {
 	return guidance.Skill{}, fmt.Errorf("there is no skill named %q; /skills lists them", name)
 }
 
+// withOrigin is a skill's name, and where it came from.
+func withOrigin(skill guidance.Skill) string {
+	return fmt.Sprintf("%s (%s)", skill.Name, config.WithTilde(skill.Path))
+}
+
+// ReloadSkills has the skills found again when they are next needed.
+func (g *Guide) ReloadSkills() { g.foundSkills.Store(nil) }
+
+// WaitingSkills names the project's skills that would replace the user's own, once it is trusted.
+func (g *Guide) WaitingSkills() []string { return skillNames(g.skills().waiting) }
+
+// LoadedSkillFolders are the folders of the user's own skills that this transcript has loaded, with
+// symlinks resolved. A project's are left out, since a link could lead anywhere.
+func (g *Guide) LoadedSkillFolders() (folders []string) {
+	loaded := map[string]bool{}
+	for _, b := range g.opts.Host.Log().Snapshot().Blocks {
+		loaded[b.Meta.Extra[skillMark]] = true
+	}
+	for _, skill := range g.skills().all {
+		if loaded[skill.Name] && skill.Own() && skill.Folder() != "" {
+			folders = append(folders, tools.Resolve("/", skill.Folder()))
+		}
+	}
+	return folders
+}
+
 // skillBlock holds a skill's text for the model.
 func skillBlock(skill guidance.Skill, kind transcript.Kind) (transcript.Block, error) {
 	text, err := skill.Load()
 	return transcript.Block{Kind: kind, Text: text, Meta: transcript.Meta{
-		Name: "skill " + skill.Name, Title: "Loaded the skill " + skill.Name, Language: "markdown", Extra: map[string]string{skillMark: skill.Name},
+		Name: "skill " + withOrigin(skill), Title: "Loaded the skill " + withOrigin(skill),
+		Language: "markdown", Extra: map[string]string{skillMark: skill.Name},
 	}}, err
 }
 
@@ -97,7 +128,7 @@ func (g *Guide) skillTool() tools.Tool {
 		if err != nil {
 			return nil, err
 		}
-		return &tools.Action{Title: skill.Name, Run: func(_ context.Context, grant tools.Grant) error {
+		return &tools.Action{Title: withOrigin(skill), Run: func(_ context.Context, grant tools.Grant) error {
 			block, err := skillBlock(skill, transcript.Result)
 			if err == nil {
 				grant.Out.Add(block)
@@ -156,7 +187,7 @@ func (g *Guide) manageSkills(_ context.Context, argument string) (string, error)
 	verb, name := slash.CutWord(argument)
 	switch verb {
 	case "reload":
-		g.foundSkills.Store(nil)
+		g.ReloadSkills()
 		fallthrough
 	case "", "list", "active":
 		return g.listSkills(verb == "active")
@@ -184,6 +215,11 @@ func (g *Guide) listSkills(onlyActive bool) (string, error) {
 			rows = append(rows, []string{skill.Name + " (active)", transcript.Brief(skill.Description)})
 		} else if !onlyActive {
 			rows = append(rows, []string{skill.Name, transcript.Brief(skill.Description)})
+		}
+	}
+	for _, skill := range found.waiting {
+		if !onlyActive {
+			rows = append(rows, []string{skill.Name + " (off)", "This project's, which replaces yours only after /trust"})
 		}
 	}
 	g.opts.Faults.Forget(found.problems...)

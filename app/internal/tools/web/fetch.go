@@ -41,7 +41,7 @@ func Fetch(check func(netip.AddrPort) error) tools.Tool {
 			return nil, fmt.Errorf("%q is not an http or https URL", a.URL)
 		}
 		return &tools.Action{
-			Effects: tools.Effects{Unconfined: "it sends a request to " + target.Hostname()},
+			Effects: tools.Effects{Host: target.Hostname(), Unconfined: "it sends a request to " + target.Hostname()},
 			Title:   target.String(), Preview: target.String(), Editable: "url",
 			Run: func(ctx context.Context, grant tools.Grant) error { return fetch(ctx, grant, target, check) },
 		}, nil
