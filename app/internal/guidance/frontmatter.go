@@ -87,7 +87,8 @@ func quoteProse(lines []string) string {
 	for _, line := range lines {
 		key, value, _ := strings.Cut(line, ": ")
 		isProse := slices.Contains([]string{"description", "argument-hint", "when_to_use"}, strings.ToLower(key))
-		if value = strings.TrimSpace(value); isProse && value != "" && !strings.ContainsAny(value[:1], `"'|>`) {
+		value = strings.TrimSpace(value)
+		if isProse && value != "" && !strings.ContainsAny(value[:1], `"'|>`) {
 			line = key + ": '" + strings.ReplaceAll(value, "'", "''") + "'"
 		}
 		text.WriteString(line + "\n")

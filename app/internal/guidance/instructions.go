@@ -46,7 +46,8 @@ func Instructions(repository string, folders []string) (found []Instruction, pro
 		if err != nil || text == "" || slices.ContainsFunc(found, func(i Instruction) bool { return i.Text == text }) {
 			return
 		}
-		if found = append(found, Instruction{path, text}); depth > 0 {
+		found = append(found, Instruction{path, text})
+		if depth > 0 {
 			for _, imported := range imports(path, text, repository) {
 				read(imported, depth-1)
 			}

@@ -53,14 +53,16 @@ func (m Memory) Notes() ([]string, error) {
 
 // Add appends a note, unless it is there already.
 func (m Memory) Add(text string) error {
-	if text = strings.Join(strings.Fields(text), " "); text == "" {
+	text = strings.Join(strings.Fields(text), " ")
+	if text == "" {
 		return errors.New("there is nothing to remember")
 	}
 	return textfile.Update(string(m), func(file string) (string, error) {
 		if slices.ContainsFunc(parseNotes(strings.Split(file, "\n")), func(n note) bool { return n.text == text }) {
 			return file, nil
 		}
-		if file = strings.TrimLeft(strings.TrimRight(file, "\n")+"\n- "+text+"\n", "\n"); len(file) > maxPromptFile {
+		file = strings.TrimLeft(strings.TrimRight(file, "\n")+"\n- "+text+"\n", "\n")
+		if len(file) > maxPromptFile {
 			return "", fmt.Errorf("%s would pass the limit of %d KB", m, maxPromptFile>>10)
 		}
 		return file, nil

@@ -128,7 +128,8 @@ func (s *Skill) describe() error {
 	s.Description = fmt.Sprintf("%.*s", maxSkillDescription, strings.Join(strings.Fields(description), " "))
 	if field := cmp.Or(doc.fields["disable-model-invocation"], doc.fields["disable_model_invocation"]); field.Value != "" {
 		var ok bool
-		if s.UserOnly, ok = textfile.Bool(field.Value); !ok {
+		s.UserOnly, ok = textfile.Bool(field.Value)
+		if !ok {
 			return textfile.Problem{Path: s.Path, Line: field.Line, Err: errors.New("disable-model-invocation takes true or false")}
 		}
 	}

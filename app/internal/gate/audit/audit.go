@@ -53,7 +53,8 @@ func (l Log) Append(entry Entry) error {
 	entry.Time = time.Now().Round(time.Millisecond)
 	for _, text := range []*string{&entry.Text, &entry.Why, &entry.Dir} {
 		// Cutting first could leave half a secret unrecognised.
-		if *text = l.Redact(*text); len(*text) > maxText {
+		*text = l.Redact(*text)
+		if len(*text) > maxText {
 			*text = strings.ToValidUTF8((*text)[:maxText], "") + "…"
 		}
 	}
@@ -126,7 +127,8 @@ func (l Log) Forget(session string) error {
 		if json.Unmarshal(line, &entry) == nil && entry.Session == session && entry.Actor == "user" {
 			_, err = file.WriteAt(bytes.Repeat([]byte{' '}, len(bytes.TrimSpace(line))), at)
 		}
-		if at += int64(len(line)); err != nil || errors.Is(readErr, io.EOF) {
+		at += int64(len(line))
+		if err != nil || errors.Is(readErr, io.EOF) {
 			return err
 		} else if readErr != nil {
 			return readErr

@@ -75,7 +75,8 @@ func (s *Set) current() []Hook {
 	loaded, problems := Load(s.opts.Added, s.ownFolders...)
 	// Trust is checked on both sides of the reading, so that what is read is what was trusted.
 	if s.opts.Project.Trusted() {
-		if more, faults := Load(s.opts.Added, s.projectFolders...); s.opts.Project.Trusted() {
+		more, faults := Load(s.opts.Added, s.projectFolders...)
+		if s.opts.Project.Trusted() {
 			loaded, problems = append(loaded, more...), append(problems, faults...)
 		}
 	}

@@ -111,7 +111,8 @@ func (c *call) mention(words []string) {
 			paths = append(paths, word[2:])
 		}
 		for _, path := range paths {
-			if path = strings.TrimPrefix(path, "@"); path != "" {
+			path = strings.TrimPrefix(path, "@")
+			if path != "" {
 				if _, known := c.in.absolute(path); known {
 					c.read(c.in, path, content)
 				}

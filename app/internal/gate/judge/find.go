@@ -33,7 +33,8 @@ func (c *call) find() {
 		case listed("-exec -execdir -ok -okdir", word):
 			i += c.findExec(words[i+1:], strings.HasSuffix(word, "dir"), found) + 1
 		case listed(findTests, word) || strings.HasPrefix(word, "-newer"):
-			if i++; i < len(words) && words[i] == anyWords {
+			i++
+			if i < len(words) && words[i] == anyWords {
 				c.raise(Caution, "find gets arguments that are known only once it runs")
 			}
 		case strings.HasPrefix(word, unknown):

@@ -22,7 +22,8 @@ func parse(words []string, valued string, inOrder bool) arguments {
 	for i := 0; i < len(words); i++ {
 		word := words[i]
 		next := func() string {
-			if i++; i >= len(words) {
+			i++
+			if i >= len(words) {
 				return ""
 			}
 			args.unsure = args.unsure || words[i] == anyWords
@@ -49,7 +50,8 @@ func parse(words []string, valued string, inOrder bool) arguments {
 					args.flags = append(args.flags, short)
 					continue
 				}
-				if short.value = word[at+2:]; short.value == "" {
+				short.value = word[at+2:]
+				if short.value == "" {
 					short.value = next()
 				}
 				args.flags = append(args.flags, short)

@@ -76,7 +76,8 @@ func (c *call) gitOptions(global arguments) {
 		switch setting := strings.ToLower(option.value); {
 		case option.name == "-C":
 			dir, known := c.in.absolute(option.value)
-			if c.in.dir = ""; known {
+			c.in.dir = ""
+			if known {
 				c.in.dir = places.Resolve(dir)
 			}
 		case listed("--no-pager -P --no-optional-locks --literal-pathspecs", option.name):

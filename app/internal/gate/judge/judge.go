@@ -130,7 +130,8 @@ func (j *judge) note(level Level, format string, args ...any) {
 // spend counts work, and reports whether to go on.
 func (j *judge) spend(steps int) bool {
 	before := j.steps
-	if j.steps += steps; j.depth > maxNesting {
+	j.steps += steps
+	if j.depth > maxNesting {
 		j.steps += maxSteps
 	}
 	if j.steps > maxSteps && before <= maxSteps {

@@ -134,12 +134,15 @@ func (j *judge) settle(parts []syntax.WordPart, in scope, quoted bool) (settled 
 			known, part = true, &syntax.Lit{Value: p.Value}
 		case *syntax.SglQuoted:
 			// Bash and the expander read some escapes of $'…' differently.
-			if known = !p.Dollar || !strings.Contains(strings.NewReplacer(`\\`, "", `\n`, "", `\t`, "", `\r`, "").Replace(p.Value), `\`); !known {
+			known = !p.Dollar || !strings.Contains(strings.NewReplacer(`\\`, "", `\n`, "", `\t`, "", `\r`, "").Replace(p.Value), `\`)
+			if !known {
 				known, part = true, &syntax.Lit{Value: unknown}
 			}
 		case *syntax.DblQuoted:
 			inner, innerSplits := j.settle(p.Parts, in, true)
-			known, part, splits = true, &syntax.DblQuoted{Parts: inner}, splits || innerSplits
+			known = true
+			part = &syntax.DblQuoted{Parts: inner}
+			splits = splits || innerSplits
 		case *syntax.ParamExp:
 			known = j.parameter(p, in)
 			if !known && p.Param != nil && listed("? $ # !", p.Param.Value) && p.Short {

@@ -110,7 +110,8 @@ func (c *call) xargs() {
 	marks := args.values("-I")
 	for _, mark := range marks {
 		for i, word := range words {
-			if words[i] = strings.ReplaceAll(word, mark, unknown); !Known(mark) || len(marks) > 1 {
+			words[i] = strings.ReplaceAll(word, mark, unknown)
+			if !Known(mark) || len(marks) > 1 {
 				words[i] = anyWords
 			}
 		}

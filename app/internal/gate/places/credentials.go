@@ -99,7 +99,8 @@ func FilesUnder(ctx context.Context, dir string, guarded func(file string) bool)
 	var found []string
 	seen := 0
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		switch seen++; {
+		seen++
+		switch {
 		case seen > mostEntries || len(found) > mostFound:
 			return errors.New("it is too large to check for credential files")
 		case err != nil: // the command cannot read it either

@@ -63,7 +63,8 @@ func New(opts Options) *Map {
 	}
 	for _, path := range shared {
 		if filepath.IsAbs(path) {
-			if path = Resolve(path); !Within(path, m.Home) && !slices.Contains(m.Scratch, path) {
+			path = Resolve(path)
+			if !Within(path, m.Home) && !slices.Contains(m.Scratch, path) {
 				m.Scratch = append(m.Scratch, path)
 			}
 		}

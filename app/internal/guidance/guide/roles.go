@@ -29,7 +29,8 @@ func (g *Guide) chooseRole(_ context.Context, name string) (string, error) {
 	}
 	role := g.opts.Config.Role()
 	text := fmt.Sprintf("Role: %s\n%s", cmp.Or(role.Name, guidance.NoRole), list)
-	if model, _ := g.opts.Config.Describe("model"); role.Fields["model"].Value+role.Fields["provider"].Value != "" {
+	model, _ := g.opts.Config.Describe("model")
+	if role.Fields["model"].Value+role.Fields["provider"].Value != "" {
 		text += fmt.Sprintf("Model: %s (from %s)", g.opts.Config.Get().Model, model.Source)
 	}
 	return text, nil
