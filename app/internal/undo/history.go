@@ -109,7 +109,7 @@ func (h *History) Commands() []slash.Command {
 func (h *History) caughtUp(run func(context.Context, string) (string, error)) func(context.Context, string) (string, error) {
 	return func(ctx context.Context, argument string) (string, error) {
 		h.mu.Lock()
-		h.recordJobs(0)
+		h.recordJobs(false)
 		h.mu.Unlock()
 		return run(ctx, argument)
 	}

@@ -1,8 +1,11 @@
 package undo
 
 import (
+	"path/filepath"
 	"slices"
+	"time"
 
+	"workbench/kernel/sys/filestat"
 	"workbench/transcript"
 )
 
@@ -43,15 +46,8 @@ func (h *History) leaveJobs(w *watch) {
 			status := process.Wait()
 			h.mu.Lock()
 			defer h.mu.Unlock()
-			if h.jobs == nil {
-				return
-			}
 			const signalled = 128
-			if status >= 0 && status < signalled {
-				h.recordJobs(h.jobs.journal.ExchangeOf(h.jobs.out.Parent))
-			} else {
-				h.recordJobs(0)
-			}
+			h.recordJobs(status >= 0 && status < signalled)
 		})
 	}
 	if earlier := h.jobs; earlier != nil && earlier.journal == w.journal {
@@ -66,9 +62,9 @@ func (h *History) leaveJobs(w *watch) {
 	}
 }
 
-// recordJobs records what has changed since the last call, if jobs ran meanwhile. That counts as their
-// doing within the exchange of that call, if it is given. A server may run for hours while the user edits.
-func (h *History) recordJobs(within transcript.ID) {
+// recordJobs records what has changed since the last call, if jobs ran meanwhile. A server may run for
+// hours while the user edits, so only a job that has finished by itself answers for the time after its turn.
+func (h *History) recordJobs(finished bool) {
 	w := h.jobs
 	if w == nil || len(h.calls) > 0 {
 		return
@@ -77,11 +73,21 @@ func (h *History) recordJobs(within transcript.ID) {
 	if len(w.processes) == 0 {
 		h.jobs = nil
 	}
-	exchange, doubt := w.journal.ExchangeOf(w.out.Parent), ""
-	if exchange != within {
-		doubt = whileJobWaited
+	exchange := w.journal.ExchangeOf(w.out.Parent)
+	var turnEnded time.Time
+	if head := w.journal.Log.Block(exchange); head != nil && head.State != transcript.Running && !finished {
+		turnEnded = head.Time.Add(head.Duration)
 	}
 	release := h.hold()
 	defer release()
-	h.record(w, max(exchange, w.journal.LastExchange()), doubt)
+	h.record(w, max(exchange, w.journal.LastExchange()), turnEnded)
+}
+
+// lastChanged is when a path last changed. For one that is gone, its folder gives the latest time possible.
+func lastChanged(path string) time.Time {
+	info, err := filestat.Of(path)
+	if err != nil && path != "/" {
+		return lastChanged(filepath.Dir(path))
+	}
+	return time.Unix(0, info.Changed)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"workbench/app/internal/undo/blobs"
 	"workbench/app/internal/undo/checkpoint"
@@ -66,7 +67,7 @@ func (h *History) Watch(ctx context.Context, out transcript.Scope, call Call, ru
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.calls, out.Parent)
-	h.record(w, w.journal.ExchangeOf(out.Parent), "")
+	h.record(w, w.journal.ExchangeOf(out.Parent), time.Time{})
 	h.leaveJobs(w)
 	return nil
 }
@@ -88,26 +89,28 @@ func (h *History) begin(ctx context.Context, out transcript.Scope, call Call) (*
 		return nil, err
 	}
 	// Second, so that the two watches overlap and nothing falls between them.
-	h.recordJobs(w.journal.ExchangeOf(out.Parent))
+	h.recordJobs(false)
 	return w, nil
 }
 
-// record adds what has changed to the journal, and starts the watch afresh. If doubt is set, that is
-// why the paths that the call does not name may not be its doing.
-func (h *History) record(w *watch, exchange transcript.ID, doubt string) {
+// record adds what has changed to the journal, and starts the watch afresh. If turnEnded is set, what
+// changed after that may not be the model's doing.
+func (h *History) record(w *watch, exchange transcript.ID, turnEnded time.Time) {
 	// It is never cancelled: after an interrupt undo is wanted most.
 	after, _ := h.watcher.Take(context.Background(), w.before.Scope)
 	differences := snapshot.Compare(w.before, after)
 	if len(differences) > 0 {
-		if w.userWorked() {
-			doubt = whileUserWorked
-		}
+		userWorked := w.userWorked()
 		changes := h.keep(w.journal, differences)
 		named := w.names.covers()
 		for i := range changes {
 			changes[i].Exchange = exchange
-			if !named(string(changes[i].Path)) {
-				changes[i].OnRequest = doubt
+			switch path := string(changes[i].Path); {
+			case named(path):
+			case userWorked:
+				changes[i].OnRequest = whileUserWorked
+			case !turnEnded.IsZero() && lastChanged(path).After(turnEnded):
+				changes[i].OnRequest = whileJobWaited
 			}
 		}
 		h.tellOfLosses(w.out, w.journal.Record(w.revision, changes))

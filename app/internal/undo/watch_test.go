@@ -273,6 +273,7 @@ func (j job) Wait() int             { <-j.done; return j.status }
 func TestAJobIsWatchedUntilItEnds(t *testing.T) {
 	for status, undone := range map[int]bool{0: true, 143: false} {
 		r := newRig(t, `echo 1 >edited`)
+		r.out.Parent = r.log.Add(transcript.Block{Kind: transcript.Prompt, Time: time.Now().Add(-time.Hour)})
 		background := job{make(chan struct{}), status}
 		require.NoError(t, r.Watch(t.Context(), r.out, Call{}, func() { r.Follow(r.out, background) }))
 		old, err := checkpoint.Read(r.dir + "/edited")
