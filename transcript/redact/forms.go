@@ -19,7 +19,7 @@ var forms = [...]form{
 	{" -u ", whyFlag, userPassword}, {" --user ", whyFlag, userPassword},
 	{" -p", whyFlag, passwordFlag}, {" -a ", whyFlag, passwordFlag}, {" -P ", whyFlag, passwordFlag}, {" -w ", whyFlag, passwordFlag},
 	{" BY '", "a password in SQL", identifiedBy}, {" by '", "a password in SQL", identifiedBy},
-	{"Bearer ", "a bearer token", bearer}, {"Cookie: ", "a cookie", cookie}, {"cookie: ", "a cookie", cookie},
+	{"Bearer ", "a bearer token", bearer}, {"--password-stdin", whyFlag, pipedPassword},
 	{"login(", "a password in a call", lastArgument}, {"getConnection(", "a password in a call", lastArgument},
 	{"hooks.slack.com/services/", "a webhook", webhook}, {"discord.com/api/webhooks/", "a webhook", webhook},
 }
@@ -43,7 +43,7 @@ func unnamed(text string) (matches []Match) {
 			}
 		}
 	}
-	return matches
+	return append(matches, cookies(text)...)
 }
 
 func passwordAt(text string, at int, place placement) (value, bool) {
@@ -61,13 +61,35 @@ func identifiedBy(text string, sign, after int) (value, bool) {
 
 func bearer(text string, _, after int) (value, bool) { return passwordAt(text, after, beside) }
 
-// cookie reads the first cookie of a header.
-func cookie(text string, _, after int) (value, bool) {
-	sign := skip(text, after, word)
-	if byteAt(text, sign) != '=' {
+// cookies finds the values in a header of cookies, whatever their names.
+func cookies(text string) (matches []Match) {
+	for at := range occurrences(text, "ookie: ") {
+		for at += len("ookie: "); ; at += len("; ") {
+			sign := skip(text, at, word)
+			if byteAt(text, sign) != '=' {
+				break
+			}
+			v, secret := passwordAt(text, sign+1, beside)
+			if secret {
+				matches = append(matches, Match{Start: v.start, End: v.start + len(v.text), Why: "a cookie"})
+			}
+			at = v.start + len(v.text)
+			if !strings.HasPrefix(text[at:], "; ") {
+				break
+			}
+		}
+	}
+	return matches
+}
+
+// pipedPassword reads echo '…' | docker login --password-stdin.
+func pipedPassword(text string, sign, _ int) (value, bool) {
+	start := lineStart(text, sign)
+	echo := strings.LastIndex(text[start:sign], "echo ")
+	if echo < 0 {
 		return value{}, false
 	}
-	return passwordAt(text, sign+1, beside)
+	return passwordAt(text, start+echo+len("echo "), variable)
 }
 
 // lastArgument reads login("user", "password").
@@ -118,8 +140,13 @@ func urlPassword(text string, _, at int) (value, bool) {
 		return value{}, false
 	}
 	secret := rest[:hostSign(rest)]
-	isExample := isStandIn(unescaped(secret)) || len(secret) < 4 || isReference(secret) && !strings.HasPrefix(secret, "%2")
+	isExample := isStandIn(unescaped(secret)) || spellsPassword(unescaped(secret)) || len(secret) < 4 || isReference(secret) && !strings.HasPrefix(secret, "%2")
 	return value{text: secret, start: at + len(user) + 1}, !isExample
+}
+
+// spellsPassword reports whether text is the word itself with a sign in it, as examples of escaping have.
+func spellsPassword(text string) bool {
+	return strings.HasPrefix(text, "p") && strings.HasSuffix(text, "sword") && len(text) <= len("pass/word") && !mixed(text)
 }
 
 func unescaped(text string) string {

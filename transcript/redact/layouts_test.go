@@ -63,8 +63,11 @@ func TestEachLayoutWithholdsNearlyEverySecretWhole(t *testing.T) {
 	total := 0
 	for _, layout := range layouts {
 		var missed []string
-		for _, secret := range secrets {
+		for i, secret := range secrets {
 			before, after := fill(layout, secret)
+			if i%7 == 0 {
+				before, after = strings.ReplaceAll(before, "\n", "\r\n"), strings.ReplaceAll(after+"\n", "\n", "\r\n")
+			}
 			isWhole := func(m Match) bool { return m.Start == len(before) && m.End == len(before)+len(secret) }
 			if !slices.ContainsFunc(r.Find(before+secret+after+"\n"), isWhole) {
 				missed = append(missed, secret)

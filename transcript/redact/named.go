@@ -19,6 +19,22 @@ type mention struct {
 
 func (m mention) name() string { return m.text[m.start:m.end] }
 
+// mentionAt reads the name around a position.
+func mentionAt(text string, at int, names knownNames) mention {
+	m := mention{text: text, start: skip(text, skipBack(text, at, word), joiner|dot), end: skip(text, at, word)}
+	if byteAt(text, m.start-1) == '\\' && strings.IndexByte("nrt", byteAt(text, m.start)) >= 0 {
+		m.start++ // an escape, in JSON or a repr
+	}
+	if m.start >= m.end { // the letters were no word's
+		return mention{text: text, start: at, end: at + 1}
+	}
+	m.secrecy = names.classify(m.name())
+	if strings.EqualFold(m.name(), "key") && byteAt(text, m.start-1) == ' ' { // as in "API key"
+		m.secrecy = keyAfterWord(strings.ToLower(text[skipBack(text, m.start-1, letter) : m.start-1]))
+	}
+	return m
+}
+
 // isName is false for base64 that happens to spell "key", and for the fence of a PEM file.
 func (m mention) isName() bool {
 	name := m.name()
@@ -34,14 +50,10 @@ func (m mention) valueAt(at int, place placement) value {
 // named finds the values that belong to a secret's name, whatever stands between them.
 func named(text string) (matches []Match) {
 	var tables tables
+	names := knownNames{}
 	for at := nextHint(text, 0); at >= 0; at = nextHint(text, at) {
-		m := mention{text: text, start: skipBack(text, at, word), end: skip(text, at, word)}
+		m := mentionAt(text, at, names)
 		at = m.end
-		m.start = skip(text, m.start, joiner|dot)
-		if byteAt(text, m.start-1) == '\\' && strings.IndexByte("nrt", text[m.start]) >= 0 {
-			m.start++ // an escape, in JSON or a repr
-		}
-		m.secrecy = classify(m.name())
 		if m.secrecy == ordinary || !m.isName() {
 			continue
 		}
@@ -74,6 +86,10 @@ func (m mention) values() []value {
 		return m.assigned(at, true)
 	}
 	switch c := byteAt(text, next); {
+	case strings.HasPrefix(text[next:], "<- "):
+		return m.assigned(next+len("<- "), false)
+	case c == '\n' || c == '\r':
+		return m.valueAbove()
 	case c == '=' || c == ':':
 		return m.afterSign(next)
 	case c == '>' && next == closed && byteAt(text, m.start-1) != '/':
@@ -131,8 +147,12 @@ func skipType(text string, at int) (int, bool) {
 func (m mention) assigned(at int, afterColon bool) []value {
 	text := m.text
 	at = skipAny(text, at, blanks)
-	if rest := skipAny(text, at, "|>-"); rest > at && lineEnd(text, rest) == rest { // YAML's block of text
-		return []value{m.valueAt(skipAny(text, rest, blanks+"\r\n"), beside)}
+	if rest := skipAny(text, at, "|>-"); afterColon && byteAt(text, rest) <= '\r' { // YAML's text on the next line
+		v := m.valueAt(skipAny(text, rest, blanks+"\r\n"), beside)
+		if byteAt(text, v.start+len(v.text)) > '\r' || strings.HasSuffix(v.text, ":") || byteAt(text, v.start-1) != ' ' {
+			return nil
+		}
+		return []value{v}
 	}
 	if wrapped := skip(text, skipAny(text, at, "[]"), word); wrapped > at && byteAt(text, wrapped) == '(' && wrapsText(text[at:wrapped]) {
 		return []value{m.valueAt(wrapped+1, bare)}
@@ -252,7 +272,7 @@ func (m mention) afterBlank(at int) []value {
 		}
 	}
 	v := m.valueAt(at, beside)
-	before := text[lineStart(text, m.start):m.start]
+	before := text[:m.start]
 	isFlag := strings.HasSuffix(before, " --") || strings.HasSuffix(before, " -")
 	switch {
 	case hasAnySuffix(before, "%env ", "setenv ", "ENV ", "setx ", "set -x ", "set -gx ", "set -Ux ") && m.isVariable():
@@ -282,6 +302,9 @@ func (m mention) neighbour() (at int, found bool) {
 	for range 8 {
 		start := skipAny(text, at, between)
 		at = skip(text, start, word)
+		if at-start > len("parametervalue") {
+			return 0, false
+		}
 		switch strings.ToLower(text[start:at]) {
 		case "value", "val", "parametervalue", "secretstring", "default", "defaultvalue":
 			return afterField(text, at)
@@ -295,6 +318,18 @@ func (m mention) neighbour() (at int, found bool) {
 		}
 	}
 	return 0, false
+}
+
+// valueAbove reads `- value: …` and then `name: DB_PASSWORD`.
+func (m mention) valueAbove() []value {
+	if !strings.HasSuffix(strings.TrimRight(m.text[:m.start], quotes), "  name: ") {
+		return nil
+	}
+	above := skipAny(m.text, lineStart(m.text, max(0, lineStart(m.text, m.start)-1)), blanks)
+	if !strings.HasPrefix(m.text[above:], "- value:") {
+		return nil
+	}
+	return m.assigned(above+len("- value:"), true)
 }
 
 // afterField steps over the sign after the name of a field.

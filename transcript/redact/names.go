@@ -19,6 +19,21 @@ const (
 
 const longestName = 80
 
+// knownNames spares the work for a text that has few names, many times each.
+type knownNames map[string]secrecy
+
+func (known knownNames) classify(name string) secrecy {
+	const most = 4096
+	result, found := known[name]
+	if !found {
+		result = classify(name)
+	}
+	if !found && len(known) < most {
+		known[name] = result
+	}
+	return result
+}
+
 func classify(name string) secrecy {
 	if len(name) > longestName || nextHint(name, 0) < 0 {
 		return ordinary

@@ -201,16 +201,40 @@ func FuzzFind(f *testing.F) {
 	})
 }
 
+func TestAnyMixOfSyntaxGivesSoundMatches(t *testing.T) {
+	parts := []string{
+		"password", "API_KEY", "key", "auth", "value", "name: ", "token", "=", ":", " ", "\n", "\r\n", "\t", `"`, "'", `\`, ",", ";", "(", ")", "[", "]",
+		"<", ">", "</", "</th>", "</td>", "<tr>", "|", "│", "é", "://", "@", "@tcp(", ":5432:", "VALUES", "COPY ", " FROM stdin;", "Cookie: ", "login(", "-", "Zq8xT3mVb7",
+		"mysql -p", "echo ", "--password-stdin", "Bearer ", ".", "p\x17", "\x7fpat",
+	}
+	r := knowing("Zq8xT3mVb7")
+	rapid.Check(t, func(t *rapid.T) {
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		for range 200 {
+			text := ""
+			for range random.IntN(25) {
+				text += parts[random.IntN(len(parts))]
+			}
+			done := -1
+			for _, m := range r.FindUnfinished(text) {
+				require.True(t, done < m.Start && m.Start < m.End && m.End <= len(text), "%v in %q", m, text)
+				done = m.End
+			}
+			require.True(t, utf8.ValidString(r.Redact(text)), "%q", text)
+		}
+	})
+}
+
 func BenchmarkRedact(b *testing.B) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var log strings.Builder
-	for log.Len() < 50<<20 {
+	for log.Len() < 10<<20 {
 		fmt.Fprintf(&log, "2027-01-01T10:%02d:00 level=info path=/api/items/%d request=%x took %d ms\n\tkey := lookup(name, %[2]d)\n",
 			random.IntN(60), random.IntN(1e6), random.Uint64(), random.IntN(900))
 	}
 	texts := map[string]string{"log": log.String()}
 	for name, unit := range map[string]string{"one word": "a", "signs": "token=", "urls": "://", "dots": "SG.", "hooks": "hooks.slack.com/services/", "words": "password ", "heads": "password  a\n", "lists": `token=["a",`, "fences": "-----END PRIVATE KEY-----"} {
-		texts[name] = strings.Repeat(unit, 5<<20/len(unit))
+		texts[name] = strings.Repeat(unit, 1<<20/len(unit))
 	}
 	r := knowing(body, "hunter2")
 	for name, text := range texts {

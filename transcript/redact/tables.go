@@ -13,7 +13,12 @@ type cell struct {
 }
 
 // tables finds the cells under a secret's name. It remembers the last table, so that no row is read as a head.
-type tables struct{ headEnd, end int }
+type tables struct {
+	headEnd, end int
+	// The last head that was tried, so that the same line is not tried again within its own rows.
+	lastHead           string
+	lastPlace, lastEnd int
+}
 
 // column lists the secrets in the column that a mention heads, if it heads one.
 func (t *tables) column(m mention) []Match {
@@ -23,7 +28,16 @@ func (t *tables) column(m mention) []Match {
 		return nil
 	}
 	start, end := lineStart(text, m.start), lineEnd(text, m.end)
+	if end-start >= longestLine || text[start:end] == t.lastHead && m.start-start == t.lastPlace && m.start < t.lastEnd {
+		return nil
+	}
 	cells, rowsEnd := insertedColumn(m, start)
+	if cells == nil {
+		cells, rowsEnd = copiedColumn(m, start, end)
+	}
+	if cells == nil {
+		cells, rowsEnd = htmlColumn(m)
+	}
 	if cells == nil {
 		if byteAt(text, start-1) > '\n' || byteAt(text, end) > '\r' || !mayBeHead(text[start:end]) {
 			return nil
@@ -31,13 +45,18 @@ func (t *tables) column(m mention) []Match {
 		cells, rowsEnd = printedColumn(m, start, end)
 	}
 	matches := secretCells(m, cells)
+	t.lastHead = text[start:end]
+	t.lastPlace = m.start - start
+	t.lastEnd = rowsEnd
 	if matches != nil {
-		*t = tables{headEnd: end, end: rowsEnd}
+		t.headEnd, t.end = end, rowsEnd
 	}
 	return matches
 }
 
-func bordersCell(c byte) bool { return c <= ' ' || c >= 0x80 || strings.IndexByte("|,;\"`()", c) >= 0 }
+func bordersCell(c byte) bool {
+	return c <= ' ' || c >= 0x80 || strings.IndexByte("|,;\"`()<>", c) >= 0
+}
 
 // mayBeHead is false for a line of code.
 func mayBeHead(line string) bool {
@@ -184,41 +203,4 @@ func cellUnder(text string, lineStart int, row []cell, left, right int) (cell, b
 		}
 	}
 	return cell{}, false
-}
-
-// insertedColumn reads INSERT INTO t (a, password) VALUES ('x', '…'), ('y', '…').
-func insertedColumn(m mention, lineStart int) (cells []cell, end int) {
-	text := m.text
-	open := strings.LastIndexByte(text[lineStart:m.start], '(')
-	length := strings.IndexByte(text[m.end:lineEnd(text, m.end)], ')')
-	if open < 0 || length < 0 {
-		return nil, 0
-	}
-	at := skipAny(text, m.end+length+1, blanks+"\r\n")
-	if !strings.EqualFold(text[at:skip(text, at, letter)], "values") {
-		return nil, 0
-	}
-	place := strings.Count(text[lineStart+open:m.start], ",")
-	column, depth := 0, 0
-	for at += len("values"); at < len(text); at++ {
-		switch c := text[at]; {
-		case c == '\'' || c == '"':
-			closing := quoteEnd(text, at+1, c)
-			if column == place {
-				cells = append(cells, cell{text[at+1 : closing], at + 1})
-			}
-			at = closing
-		case c == '(':
-			depth++
-		case c == ')':
-			depth--
-		case c == ',' && depth == 1:
-			column++
-		case c == ',' && depth == 0:
-			column = 0
-		case c == ';' || depth <= 0 && c > ' ':
-			return cells, at
-		}
-	}
-	return cells, len(text)
 }

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // mixed reports whether text has both letters and digits, as generated secrets do.
 func mixed(text string) bool {
@@ -104,12 +107,17 @@ func lineEnd(text string, i int) int {
 }
 
 // occurrences yields each position at which sign begins.
-func occurrences(text, sign string) func(func(int) bool) {
+func occurrences(text, sign string) iter.Seq[int] {
+	// A search is quickest for a rare first byte, so it leaves out a leading blank.
+	rare := strings.TrimPrefix(sign, " ")
 	return func(yield func(int) bool) {
-		for at := 0; ; at += len(sign) {
-			i := strings.Index(text[at:], sign)
+		for at := 0; ; at += len(rare) {
+			i := strings.Index(text[at:], rare)
+			if i < 0 {
+				return
+			}
 			at += i
-			if i < 0 || !yield(at) {
+			if end := at + len(rare); strings.HasSuffix(text[:end], sign) && !yield(end-len(sign)) {
 				return
 			}
 		}

@@ -134,6 +134,10 @@ func closesAroundIt(text string, start, end int) bool {
 
 func (v value) isSecret() bool {
 	text := v.text
+	// The commonest of all, in code and logs: key = anything.
+	if v.name == "key" && v.secrecy == someKey && len(text) < shortestToken {
+		return false
+	}
 	if v.secrecy == ordinary || len(text) < 4 || isReference(text) || isSetting(text) || isPath(text) || strings.Contains(text, "://") {
 		return false
 	}
@@ -219,10 +223,14 @@ func (v value) isSecretKey() bool {
 	switch {
 	case v.place == beside:
 		return false
-	case isQualified && classesOf(v.name)&lower == 0, nameWords[len(nameWords)-1] != "key" && v.quoted:
+	case isQualified && classesOf(v.name)&lower == 0:
 		return true
 	case !v.quoted && !v.isSetting:
 		return false
+	case nameWords[len(nameWords)-1] != "key":
+		return v.quoted && nameWords[len(nameWords)-1] != "str"
+	case isQualified && classesOf(v.name)&upper == 0:
+		return true
 	}
 	isHashLike := classesOf(text)&letter != letter
 	return !isHashLike && random(text) && (isQualified && oddness(text) > 4 || len(text) >= shortestToken && mixed(text) && oddness(text) > 20)
