@@ -69,7 +69,8 @@ func hasAnyPrefix(text string, prefixes []string) bool {
 func generated(text string) bool {
 	for i := 0; i < len(text); i++ {
 		start := i
-		if i = skip(text, i, alphanumeric); i-start >= 16 {
+		i = skip(text, i, alphanumeric)
+		if i-start >= 16 {
 			return true
 		}
 	}

@@ -196,7 +196,8 @@ func Diff(name string, before, after []byte) (diff string, added, removed int) {
 		if err != nil {
 			return "Binary file " + name + " differs\n", 0, 0
 		}
-		if labels[i], texts[i] = name, d.Text(0, d.Len()); version == nil {
+		labels[i], texts[i] = name, d.Text(0, d.Len())
+		if version == nil {
 			labels[i] = devNull
 		}
 	}

@@ -131,7 +131,8 @@ func (p *parser) gitHeader(text string) error {
 		file.From = ""
 	}
 	if _, mode, found := strings.Cut(text, " mode "); found && strings.HasPrefix(text, "new ") {
-		if file.Mode = map[string]fs.FileMode{"100644": 0o644, "100755": 0o755}[mode]; file.Mode == 0 {
+		file.Mode = map[string]fs.FileMode{"100644": 0o644, "100755": 0o755}[mode]
+		if file.Mode == 0 {
 			return fmt.Errorf("the mode %s is not that of a plain file", mode)
 		}
 	}

@@ -35,10 +35,12 @@ func (d *Document) Replace(oldText, newText string, all bool) ([]byte, error) {
 		}
 		// Overlapping matches make one edit ambiguous too.
 		start := at + skipped
-		if at = start + 1; inMask(start) || inMask(start+len(oldText)) {
+		at = start + 1
+		if inMask(start) || inMask(start+len(oldText)) {
 			continue
 		}
-		if found, foundLines = append(found, start), append(foundLines, lineAt(start)); all {
+		found, foundLines = append(found, start), append(foundLines, lineAt(start))
+		if all {
 			at = start + len(oldText)
 		}
 	}
@@ -91,7 +93,8 @@ func (d *Document) explainMiss(wanted []string) error {
 	for i, l := range d.lines {
 		for _, place := range places[squeeze(l.shown)] {
 			if start := i - place; start >= 0 {
-				if votes[start]++; votes[start] > votes[best] {
+				votes[start]++
+				if votes[start] > votes[best] {
 					best = start
 				}
 			}
@@ -104,7 +107,8 @@ func (d *Document) explainMiss(wanted []string) error {
 		}
 		cause := ""
 		if squeeze(has) == squeeze(wanted[i]) {
-			if cause = " (the whitespace differs)"; strings.Count(has, "\t") != strings.Count(wanted[i], "\t") {
+			cause = " (the whitespace differs)"
+			if strings.Count(has, "\t") != strings.Count(wanted[i], "\t") {
 				cause = " (tabs and spaces differ)"
 			}
 		}

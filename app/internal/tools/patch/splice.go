@@ -120,7 +120,9 @@ type surroundings struct{ before, standIn, after string }
 // clues are the ways to recognise the stand-in at shown[start:end], surest first.
 func clues(shown string, start, end int) []surroundings {
 	const reach, anything = 80, "\n"
-	before, standIn, after := shown[max(start-reach, 0):start], shown[start:end], shown[end:min(end+reach, len(shown))]
+	before := shown[max(start-reach, 0):start]
+	standIn := shown[start:end]
+	after := shown[end:min(end+reach, len(shown))]
 	return []surroundings{{before, standIn, after}, {before, standIn, anything}, {anything, standIn, after}, {anything, standIn, anything}}
 }
 
