@@ -35,7 +35,9 @@ func (p *pass) watch(ctx context.Context, run func()) error {
 		return nil
 	}
 	call := undo.Call{Writes: slices.Clone(p.action.Writes), Dir: p.action.Dir, Skip: p.needsNoUndo}
-	call.Confirm = func(table string) error { return p.confirmLoss(ctx, table) }
+	if p.Policy().Mode != Unconfined {
+		call.Confirm = func(table string) error { return p.confirmLoss(ctx, table) }
+	}
 	switch {
 	case p.assessment.command != nil:
 		call.Text = p.action.Command

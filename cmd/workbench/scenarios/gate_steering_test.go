@@ -40,9 +40,10 @@ func TestGateAskRuleIsNamedUnderTheCall(t *testing.T) {
 
 func TestGateAsksOnceForARecursiveDeleteAndOffersWhatItBlocks(t *testing.T) {
 	t.Parallel()
-	h := drive.New(t)
-	h.Write("build/a", "")
-	h.Write("src/pkg/__pycache__/a.pyc", "")
+	h := gateRepository(t)
+	h.Write(".gitignore", "build/\n__pycache__/\n")
+	h.Write("build/a", "built")
+	h.Write("src/pkg/__pycache__/a.pyc", "compiled")
 	h.Model.Script(gateShell("rm -rf build src/pkg/__pycache__"), gateShell("git reset --hard"), scripted.Reply{Text: "all done"})
 	s := h.Start("-p", "-y")
 	s.Submit("go")
@@ -71,10 +72,13 @@ func TestGateOneApprovalAddsAFolder(t *testing.T) {
 func TestGateAddDir(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	h.Write("~/other/keep", "")
+	h.Write("~/other/keep", "it is old\n")
+	h.Write("job.sh", "sed -i s/old/new/ ../other/k*")
 	gateTry(h, gateShell("touch ../other/one"), "-y", "--add-dir", "../other")
 	gateTry(h, gateShell("touch ../other/two"), "-y", "/add-dir ~/other")
 	assert.True(t, h.Exists("~/other/one") && h.Exists("~/other/two"))
+	h.Model.Script(gateShell("sh job.sh"), scripted.Reply{Text: "done"})
+	assert.Regexp(t, `(?s)is new.*is old`, h.Run("run", "-y", "--add-dir", "../other", ".go", "!cat ../other/keep", "/undo all", "!cat ../other/keep").Stdout)
 	assert.Contains(t, h.Run("run", "--add-dir", "../missing", "/status").Stderr, "cannot add ../missing")
 }
 
