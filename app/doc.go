@@ -27,7 +27,8 @@
 // # Models, tools and approvals
 //
 // Prompts need Options.Connect, which is apis.Connect for the real providers. It is not the default, so
-// that a program without prompts links no model SDK. Options.Tools adds tools, made with tools.Define.
+// that a program without prompts links no model SDK. Options.Tools adds tools, made with tools.Define
+// from a struct of arguments, which may hold lists and other structs.
 // A tool declares its effects, and passes the same gate as a built-in one. What the gate may not allow
 // by itself goes to Options.Ask, and is refused without it.
 package app

@@ -18,7 +18,7 @@ func (s assessor) routine(part judge.Part) (undoCovers string, ok bool) {
 	case slices.ContainsFunc(part.Deletes, func(tree judge.Tree) bool { return !s.places.Inside(tree.Root) }):
 		return "/undo does not cover temporary folders.", true
 	}
-	return "/undo covers the workspace, but not ignored build and dependency folders or very large files.", true
+	return "/undo covers what the command names, and the files that git does not ignore.", true
 }
 
 func (s assessor) isVital(tree judge.Tree) bool {
