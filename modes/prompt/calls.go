@@ -2,13 +2,12 @@ package prompt
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
-	"workbench/modes/prompt/tools"
+	"workbench/modes/prompt/tools/dialect"
 	"workbench/transcript"
 )
 
@@ -44,33 +43,27 @@ func (t *turn) runCalls(ctx context.Context, calls []transcript.ID) bool {
 }
 
 func (t *turn) onlyReads(ctx context.Context, call *transcript.Block) bool {
-	tool, ok := t.tool(call.Meta.Name)
+	meant, err := dialect.Translate(t.tools, call.Meta.Name, call.Text)
 	// A sub-agent declares no effects of its own, but its calls may write.
-	return ok && tool.Name != subagentName && t.opts.Gate.ReadsUnasked(ctx, tool, call.Text)
-}
-
-func (t *turn) tool(name string) (tools.Tool, bool) {
-	if at := slices.IndexFunc(t.tools, func(tool tools.Tool) bool { return tool.Name == name }); at >= 0 {
-		return t.tools[at], true
-	}
-	return tools.Tool{}, false
+	return err == nil && meant.Tool.Name != subagentName && t.opts.Gate.ReadsUnasked(ctx, meant.Tool, meant.Arguments)
 }
 
 func (t *turn) runCall(ctx context.Context, id transcript.ID) transcript.State {
-	call := t.out.Log.Block(id)
-	outcome := transcript.Outcome{State: transcript.Failed}
-	if tool, ok := t.tool(call.Meta.Name); ok {
-		outcome = t.opts.Gate.Call(ctx, tool, call, t.out.Log)
-		if slices.ContainsFunc(t.out.Log.Snapshot().Group(id), isInterruptedTask) {
-			outcome.State = transcript.Interrupted // what stops a sub-agent stops its caller
-		}
-	} else {
-		var names []string
-		for _, tool := range t.tools {
-			names = append(names, tool.Name)
-		}
-		problem := fmt.Sprintf("there is no tool named %q; there are %s", call.Meta.Name, strings.Join(names, ", "))
-		t.out.Under(id).Add(transcript.Block{Kind: transcript.Error, Text: problem})
+	// The log keeps the model's own words, and the gate gets the call as it will run.
+	call := *t.out.Log.Block(id)
+	meant, err := dialect.Translate(t.tools, call.Meta.Name, call.Text)
+	if err != nil {
+		t.out.Under(id).Add(transcript.Block{Kind: transcript.Error, Text: transcript.Inert(err.Error())})
+		t.out.Log.Finish(id, transcript.Outcome{State: transcript.Failed})
+		return transcript.Failed
+	}
+	call.Text = meant.Arguments
+	outcome := t.opts.Gate.Call(ctx, meant.Tool, &call, t.out.Log)
+	if slices.ContainsFunc(t.out.Log.Snapshot().Group(id), isInterruptedTask) {
+		outcome.State = transcript.Interrupted // what stops a sub-agent stops its caller
+	}
+	if len(meant.Notes) > 0 {
+		t.out.Under(id).Add(transcript.Block{Kind: transcript.Result, Text: strings.Join(meant.Notes, "\n")})
 	}
 	t.out.Log.Finish(id, outcome)
 	return outcome.State

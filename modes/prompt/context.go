@@ -73,7 +73,7 @@ func (m *Mode) nextSpec() window.Spec {
 	now, cancel := context.WithCancel(context.Background())
 	cancel()
 	spec := m.spec(m.opts.Host.Log(), m.knownModel())
-	spec.System, spec.Tools = m.system(), describe(m.opts.Tools.Table(now))
+	spec.System, spec.Tools = m.system(), describe(m.opts.Tools.Table(now), spec.Model)
 	return spec
 }
 

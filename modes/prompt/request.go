@@ -8,6 +8,7 @@ import (
 
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/tools"
+	"workbench/modes/prompt/tools/dialect"
 	"workbench/modes/prompt/window"
 	"workbench/transcript"
 )
@@ -121,7 +122,7 @@ func (m *Mode) spec(log *transcript.Log, model llm.Model) window.Spec {
 
 func (t *turn) spec(model llm.Model) window.Spec {
 	spec := t.Mode.spec(t.out.Log, model)
-	spec.System, spec.Tools = t.system, describe(t.tools)
+	spec.System, spec.Tools = t.system, describe(t.tools, model)
 	spec.Turn, spec.Began = t.head.ID, t.began
 	if t.ceiling > 0 {
 		spec.Budget = min(spec.Budget, t.ceiling)
@@ -129,10 +130,10 @@ func (t *turn) spec(model llm.Model) window.Spec {
 	return spec
 }
 
-func describe(table []tools.Tool) []llm.Tool {
+func describe(table []tools.Tool, model llm.Model) []llm.Tool {
 	described := make([]llm.Tool, len(table))
 	for i, tool := range table {
 		described[i] = tool.Tool
 	}
-	return described
+	return dialect.Offer(described, model.ID)
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,7 +19,8 @@ import (
 
 // Define makes a tool whose arguments are the fields of the struct A, which may hold lists, maps and
 // other structs. A field is required unless its json tag says omitempty, and its help tag describes it.
-// It panics if A has no JSON form.
+// One with the tag unlisted:"true" is accepted, but the model is not told of it. A call with any other
+// argument is answered with the tool's signature. Define panics if A has no JSON form.
 func Define[A any](name string, category Category, description string, plan func(context.Context, A) (*Action, error)) Tool {
 	schema, err := jsonschema.For[A](&jsonschema.ForOptions{
 		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[json.RawMessage](): {}},
@@ -27,14 +29,15 @@ func Define[A any](name string, category Category, description string, plan func
 		panic(fmt.Sprintf("the arguments of the tool %s: %v", name, err))
 	}
 	tailor(schema, reflect.TypeFor[A]())
-	encoded, _ := json.Marshal(schema) // an inferred schema is valid
+	listed := withoutUnlisted(schema, reflect.TypeFor[A]())
+	encoded, _ := json.Marshal(listed) // an inferred schema is valid
 	return Tool{
 		Tool:     llm.Tool{Name: name, Description: description, Schema: encoded},
 		Category: category,
 		Plan: func(ctx context.Context, raw json.RawMessage) (*Action, error) {
 			var arguments A
 			if err := decode(schema, raw, &arguments); err != nil {
-				return nil, err
+				return nil, fmt.Errorf("%w. Nothing was done; call it as %s%s", err, name, signature(listed))
 			}
 			return plan(ctx, arguments)
 		},
@@ -62,13 +65,50 @@ func tailor(schema *jsonschema.Schema, of reflect.Type) {
 	case of.Kind() == reflect.Struct:
 		schema.AdditionalProperties = nil
 		for _, field := range reflect.VisibleFields(of) {
-			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if property := schema.Properties[cmp.Or(name, field.Name)]; property != nil && !field.Anonymous {
+			if property := schema.Properties[nameOf(field)]; property != nil && !field.Anonymous {
 				property.Description = cmp.Or(field.Tag.Get("help"), property.Description)
 				tailor(property, field.Type)
 			}
 		}
 	}
+}
+
+func nameOf(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return cmp.Or(name, field.Name)
+}
+
+func withoutUnlisted(schema *jsonschema.Schema, of reflect.Type) *jsonschema.Schema {
+	if of.Kind() != reflect.Struct {
+		return schema
+	}
+	listed := schema.CloneSchemas()
+	for _, field := range reflect.VisibleFields(of) {
+		if field.Tag.Get("unlisted") == "true" {
+			delete(listed.Properties, nameOf(field))
+		}
+	}
+	listed.PropertyOrder = slices.DeleteFunc(slices.Clone(schema.PropertyOrder), func(name string) bool { return listed.Properties[name] == nil })
+	return listed
+}
+
+// signature writes a schema as {path: string, limit?: integer}.
+func signature(schema *jsonschema.Schema) string {
+	switch {
+	case schema.Items != nil:
+		return "[" + signature(schema.Items) + "]"
+	case schema.Type != "object" || schema.AdditionalProperties != nil:
+		return cmp.Or(schema.Type, "any")
+	}
+	var fields []string
+	for _, name := range schema.PropertyOrder {
+		mark := "?"
+		if slices.Contains(schema.Required, name) {
+			mark = ""
+		}
+		fields = append(fields, name+mark+": "+signature(schema.Properties[name]))
+	}
+	return "{" + strings.Join(fields, ", ") + "}"
 }
 
 func decode(schema *jsonschema.Schema, raw json.RawMessage, into any) error {
@@ -93,14 +133,17 @@ func decode(schema *jsonschema.Schema, raw json.RawMessage, into any) error {
 }
 
 // conform insists on every required argument, since a missing new_text or content must not pass for an
-// empty one. It also unquotes numbers, booleans, lists and objects, which small models often quote.
-// A value of the wrong type is left for the decoder to name.
+// empty one, and refuses any that the schema lacks. It also unquotes numbers, booleans, lists and objects,
+// which small models often quote. A value of the wrong type is left for the decoder to name.
 func conform(schema *jsonschema.Schema, value json.RawMessage, path string) (json.RawMessage, error) {
 	if schema == nil || slices.Contains([]string{"", "string"}, schema.Type) {
 		return value, nil
 	}
 	var quoted string
-	if json.Unmarshal(value, &quoted) == nil && quoted != "null" && json.Valid([]byte(quoted)) {
+	if json.Unmarshal(value, &quoted) == nil && schema.Type == "boolean" {
+		quoted = strings.ToLower(quoted)
+	}
+	if quoted != "null" && json.Valid([]byte(quoted)) {
 		value = []byte(quoted)
 	}
 	var (
@@ -109,6 +152,8 @@ func conform(schema *jsonschema.Schema, value json.RawMessage, path string) (jso
 		err    error
 	)
 	switch {
+	case schema.Type == "integer":
+		return bytes.TrimSuffix(value, []byte(".0")), nil
 	case schema.Type == "array" && json.Unmarshal(value, &items) == nil:
 		for i, item := range items {
 			items[i], err = conform(schema.Items, item, fmt.Sprintf("%s%d.", path, i))
@@ -118,6 +163,11 @@ func conform(schema *jsonschema.Schema, value json.RawMessage, path string) (jso
 		}
 		return json.Marshal(items)
 	case schema.Type == "object" && json.Unmarshal(value, &fields) == nil && fields != nil:
+		for _, name := range slices.Sorted(maps.Keys(fields)) {
+			if schema.Properties[name] == nil && schema.AdditionalProperties == nil && string(fields[name]) != "null" {
+				return nil, fmt.Errorf("there is no argument %.100q", path+name)
+			}
+		}
 		for _, name := range schema.Required {
 			if fields[name] == nil || string(fields[name]) == "null" {
 				return nil, fmt.Errorf("the argument %q is missing", path+name)

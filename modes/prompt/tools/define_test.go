@@ -19,6 +19,7 @@ type order struct {
 	Rush   bool           `json:"rush,omitempty"`
 	Weight float64        `json:"weight,omitempty"`
 	Notes  map[string]any `json:"notes,omitempty"`
+	Coupon string         `json:"coupon,omitempty" unlisted:"true"`
 }
 
 func orderTool(got *order) Tool {
@@ -41,8 +42,8 @@ func TestArgumentsAreReadAsMeantOrNamed(t *testing.T) {
 	var got order
 	tool := orderTool(&got)
 	for _, arguments := range []string{
-		`{"lines": [{"item": "7", "count": 2}], "rush": true, "gift": null}`,
-		`{"lines": [{"item": "7", "count": "2"}], "rush": "true", "other": 1}`,
+		`{"lines": [{"item": "7", "count": 2.0}], "rush": true, "gift": null}`,
+		`{"lines": [{"item": "7", "count": "2"}], "rush": "True", "other": null}`,
 		`{"lines": "[{\"item\": \"7\", \"count\": 2}]", "rush": true}`,
 	} {
 		_, err := tool.Plan(t.Context(), []byte(arguments))
@@ -50,12 +51,15 @@ func TestArgumentsAreReadAsMeantOrNamed(t *testing.T) {
 		assert.Equal(t, order{Lines: []line{{"7", 2}}, Rush: true}, got)
 	}
 	for arguments, want := range map[string]string{
-		``:                             `"lines" is missing`,
-		`{"lines": null}`:              `"lines" is missing`,
-		`[]`:                           "not a JSON object",
-		`{"lines": [{"count": 1}]}`:    `"lines.0.item" is missing`,
-		`{"lines": "tea"}`:             `"lines" must be of type array, not string`,
-		`{"lines": [], "rush": "yes"}`: `"rush" must be of type boolean, not string`,
+		``:                                      `"lines" is missing`,
+		`{"lines": null}`:                       `"lines" is missing`,
+		`{"lines": [], "fast": 1}`:              `there is no argument "fast". Nothing was done; call it as order{lines: [{item: string, count?: integer}], gift?: {`,
+		`{"lines": [{"item": "a", "size": 1}]}`: `there is no argument "lines.0.size"`,
+		`{"lines": [], "coupon": 1}`:            `"coupon" must be of type string`,
+		`[]`:                                    "not a JSON object",
+		`{"lines": [{"count": 1}]}`:             `"lines.0.item" is missing`,
+		`{"lines": "tea"}`:                      `"lines" must be of type array, not string`,
+		`{"lines": [], "rush": "yes"}`:          `"rush" must be of type boolean, not string`,
 	} {
 		_, err := tool.Plan(t.Context(), []byte(arguments))
 		assert.ErrorContains(t, err, want, arguments)

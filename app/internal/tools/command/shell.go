@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -51,6 +52,7 @@ func (s Shell) Tools() []tools.Tool {
 
 type shellArguments struct {
 	Command    string `json:"command"`
+	Workdir    string `json:"workdir,omitempty"`
 	Timeout    int    `json:"timeout,omitempty" help:"Seconds"`
 	Background bool   `json:"background,omitempty" help:"Return at once, as for a server"`
 }
@@ -65,14 +67,22 @@ func (s Shell) plan(_ context.Context, a shellArguments) (*tools.Action, error) 
 		return nil, errors.New("timeout cannot be negative")
 	}
 	dir := s.Dir()
+	var entered []string
+	if a.Workdir != "" && tools.Resolve(dir, a.Workdir) != tools.Resolve(dir, ".") {
+		dir = tools.Resolve(dir, a.Workdir)
+		entered = []string{dir}
+	}
 	timeout := s.Timeout
 	if a.Timeout > 0 {
 		timeout = seconds(a.Timeout)
 	}
 	return &tools.Action{
-		Effects: tools.Effects{Command: a.Command, Dir: dir},
+		Effects: tools.Effects{Command: a.Command, Dir: dir, Reads: entered},
 		Title:   headline(a.Command), Preview: a.Command, Language: "bash", Editable: "command",
 		Run: func(ctx context.Context, grant tools.Grant) error {
+			if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+				return fmt.Errorf("there is no folder %s to run in", dir)
+			}
 			cmd := exec.Command("bash", "--noprofile", "--norc", "-c", "--", a.Command)
 			cmd.Dir = dir
 			cmd.Env = environment(s.Environ(), dir)
