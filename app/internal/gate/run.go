@@ -81,7 +81,10 @@ func (p *pass) result() string {
 }
 
 func (p *pass) record(entry audit.Entry) {
-	entry.Actor, entry.Tool, entry.Block, entry.Dir = "model", p.tool.Name, int(p.call.ID), p.action.Dir
+	entry.Actor = "model"
+	entry.Tool = p.tool.Name
+	entry.Block = int(p.call.ID)
+	entry.Dir = p.action.Dir
 	entry.Risk, entry.Text = p.assessment.risk(), cmp.Or(p.action.Command, p.action.Title, string(p.arguments))
 	if p.tool.Category == tools.Code {
 		entry.Text = p.action.Preview

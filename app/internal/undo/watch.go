@@ -85,7 +85,8 @@ func (h *History) begin(ctx context.Context, out transcript.Scope, call Call) (*
 	defer h.mu.Unlock()
 	w.revision, w.blocks = w.journal.Revision(), w.journal.Log.Snapshot()
 	var err error
-	if w.before, err = h.watcher.Take(ctx, scope); err != nil {
+	w.before, err = h.watcher.Take(ctx, scope)
+	if err != nil {
 		return nil, err
 	}
 	// Second, so that the two watches overlap and nothing falls between them.

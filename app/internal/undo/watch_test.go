@@ -196,6 +196,12 @@ func TestUndoWalksBackThroughAnyCommands(t *testing.T) {
 	})
 }
 
+func TestAReadOnlyFolderIsNoObstacle(t *testing.T) {
+	r := newRig(t, `mkdir old; echo 1 >old/a`)
+	t.Cleanup(func() { r.sh(`chmod -R u+w .`) })
+	r.undoesAndRedoes(Call{}, `mkdir -p new/deep; echo 1 >new/deep/a; echo 2 >old/a; chmod -R a-w old new`)
+}
+
 func TestWhatGitHoldsNeedsNoCopy(t *testing.T) {
 	r := newRig(t, `git init -q; mkdir build; echo build/ >.gitignore; echo 1 >a; fill 70000 huge; echo 2 >build/tracked; git add -f .; echo 3 >build/other`)
 	r.call(Call{}, "true")

@@ -35,7 +35,8 @@ func (r rules) with(file, folder string) rules {
 	braces := strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`)
 	for text := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
 		whole := strings.TrimRight(text, "\r\n")
-		if text = strings.TrimRight(whole, " "); strings.HasSuffix(text, `\`) && text != whole {
+		text = strings.TrimRight(whole, " ")
+		if strings.HasSuffix(text, `\`) && text != whole {
 			text += " "
 		}
 		if text == "" || text[0] == '#' {

@@ -123,7 +123,8 @@ func (r *Reader) Chunks(path string) iter.Seq[[]byte] {
 				}
 				return
 			}
-			if filled += n; first && bytes.IndexByte(r.buffer[:min(n, 8<<10)], 0) >= 0 {
+			filled += n
+			if first && bytes.IndexByte(r.buffer[:min(n, 8<<10)], 0) >= 0 {
 				if bytes.HasPrefix(r.buffer[:n], []byte("\xff\xfe")) || bytes.HasPrefix(r.buffer[:n], []byte("\xfe\xff")) {
 					text, _ := textfile.Read(path) // UTF-16, as Windows tools save it
 					yield([]byte(text))
@@ -138,7 +139,8 @@ func (r *Reader) Chunks(path string) iter.Seq[[]byte] {
 				r.buffer = append(r.buffer, make([]byte, filled)...)
 				continue
 			}
-			if end = cmp.Or(end, filled); !yield(r.buffer[:end]) {
+			end = cmp.Or(end, filled)
+			if !yield(r.buffer[:end]) {
 				return
 			}
 			filled = copy(r.buffer, r.buffer[end:])

@@ -58,7 +58,11 @@ func (j Journal) saveDisplaced(step Step) error {
 		}
 		return j.Store.Put(now.Hash, []byte(target))
 	}
-	_, err := j.Store.Copy(path, now.Hash)
+	name := "" // the hash of the copy, which is right even if someone saves meanwhile
+	if _, _, unread := now.unread(); unread {
+		name = now.Hash
+	}
+	_, err := j.Store.Copy(path, name)
 	return err
 }
 

@@ -3,9 +3,11 @@ package checkpoint
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"workbench/app/internal/undo/snapshot"
+	"workbench/kernel/sys"
 	"workbench/kernel/sys/filestat"
 	"workbench/transcript"
 )
@@ -111,7 +113,7 @@ func (r *Restore) reverse(changes []Change) {
 	for _, path := range paths {
 		run := byPath[path][0]
 		now, seen, err := onDisk(string(path), run.After, run.Before)
-		target := run.Before
+		target, folder := run.Before, filepath.Dir(string(path))
 		if target.Exists() && now.Exists() && run.Before.Mode == run.After.Mode && now.Mode.Type() == target.Mode.Type() {
 			target.Mode = now.Mode // a chmod since is not the model's to undo
 		}
@@ -123,6 +125,8 @@ func (r *Restore) reverse(changes []Change) {
 		case now == target:
 		case len(byPath[path]) > 1 || now.Hash != run.After.Hash:
 			r.Conflicts = append(r.Conflicts, Conflict{Path: path, Why: errEditedSince})
+		case byPath[Path(folder)] == nil && !snapshot.IsMissing(folder) && !sys.Writable(folder):
+			r.Conflicts = append(r.Conflicts, Conflict{Path: path, Why: errors.New("its folder is read-only"), Lost: true})
 		default:
 			r.Steps = append(r.Steps, Step{Change{Path: path, Before: now, After: target, ByCommand: run.ByCommand, From: run.From}, seen})
 		}

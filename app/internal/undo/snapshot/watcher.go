@@ -163,7 +163,9 @@ func (w *Watcher) scanFolder(s *scan, folder string) *Node {
 
 // scanFile adds a path to a snapshot, unless that has its copy already.
 func (w *Watcher) scanFile(s *scan, into *Snapshot, path string, maxFile int64, whole bool) {
-	if _, done := into.files[path]; done || within(w.opts.Closed, path) || path == "/" {
+	_, done := into.files[path]
+	isVirtual := within("/proc", path) || within("/sys", path)
+	if done || isVirtual || within(w.opts.Closed, path) || path == "/" {
 		return
 	}
 	covered := into.inFolders(path)
