@@ -236,7 +236,13 @@ func wireSafety(s *Session) (err error) {
 
 	s.hooks = hooks.NewSet(hooks.Options{
 		Host: s, Project: s.config.Project(), Added: s.opts.Tools, Environ: s.shell.Environ, Watch: s.Undo.WatchHooks,
-		Background: func(work func(context.Context)) { s.workers.Go(func() { work(s.ctx) }) },
+		Background: func(work func(context.Context)) {
+			ended := s.Undo.FollowHook()
+			s.workers.Go(func() {
+				defer ended()
+				work(s.ctx)
+			})
+		},
 		Common: func() map[string]any {
 			return map[string]any{
 				"session_id": s.ID(), "transcript_path": s.transcripts.currentFile().Path(),

@@ -81,7 +81,7 @@ type Gate interface {
 // Hooks are the user's programs that run at the two ends of a turn.
 type Hooks interface {
 	// BeforePrompt returns context to add to a prompt, or why it is blocked.
-	BeforePrompt(ctx context.Context, prompt string) (string, error)
+	BeforePrompt(ctx context.Context, out transcript.Scope, prompt string) (string, error)
 	// BeforeStop returns why the model must go on, if it must.
 	BeforeStop(ctx context.Context, out transcript.Scope, again bool) string
 }
@@ -136,7 +136,7 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 }
 
 func (m *Mode) answer(ctx context.Context, input *transcript.Block, out transcript.Scope) error {
-	added, err := m.opts.Hooks.BeforePrompt(ctx, input.Text)
+	added, err := m.opts.Hooks.BeforePrompt(ctx, out, input.Text)
 	if err != nil {
 		return err
 	}

@@ -83,7 +83,7 @@ func (r *rig) ReadsUnasked(_ context.Context, tool tools.Tool, _ string) bool {
 	return tool.Category == tools.Read
 }
 
-func (r *rig) BeforePrompt(context.Context, string) (string, error) { return "", nil }
+func (r *rig) BeforePrompt(context.Context, transcript.Scope, string) (string, error) { return "", nil }
 
 func (r *rig) BeforeStop(_ context.Context, _ transcript.Scope, again bool) string {
 	if again {

@@ -38,6 +38,26 @@ func (h *History) Follow(out transcript.Scope, process Process) {
 	}
 }
 
+// FollowHook is Follow for a hook that nothing waits for. Call ended when it is over.
+func (h *History) FollowHook() (ended func()) {
+	hook := make(asyncHook)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, w := range h.calls {
+		w.processes = append(w.processes, hook)
+	}
+	return func() { close(hook) }
+}
+
+type asyncHook chan struct{}
+
+func (a asyncHook) Done() <-chan struct{} { return a }
+
+func (a asyncHook) Wait() int {
+	<-a
+	return 0
+}
+
 // leaveJobs watches on from the end of a call, if its processes or earlier ones still run.
 func (h *History) leaveJobs(w *watch) {
 	w.processes = slices.DeleteFunc(w.processes, hasEnded)

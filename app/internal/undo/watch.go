@@ -72,9 +72,9 @@ func (h *History) Watch(ctx context.Context, out transcript.Scope, call Call, ru
 	return nil
 }
 
-// WatchHooks is Watch for hooks, which are never asked about. named are the files that they are told of.
-func (h *History) WatchHooks(ctx context.Context, out transcript.Scope, named []string, run func()) {
-	_ = h.Watch(ctx, out, Call{Writes: named}, run) // once cancelled, they need not run
+// WatchHooks is Watch for hooks, which are never asked about.
+func (h *History) WatchHooks(ctx context.Context, out transcript.Scope, run func()) {
+	_ = h.Watch(ctx, out, Call{}, run) // once cancelled, they need not run
 }
 
 func (h *History) begin(ctx context.Context, out transcript.Scope, call Call) (*watch, error) {

@@ -297,6 +297,17 @@ func TestAJobIsWatchedUntilItEnds(t *testing.T) {
 	}
 }
 
+func TestAnAsyncHookIsWatchedUntilItEnds(t *testing.T) {
+	r := newRig(t, `echo 1 >a`)
+	var ended func()
+	r.WatchHooks(t.Context(), r.out, func() { ended = r.FollowHook() })
+	r.sh(`echo formatted >a`)
+	ended()
+	require.NoError(t, r.Close())
+	r.ok("/undo all")
+	r.sh(`grep -q 1 a`)
+}
+
 func TestTheCacheIsSharedBoundedAndExpires(t *testing.T) {
 	r := newRig(t, `for n in $(seq 30); do fill 50000 data$n; done; echo 1 >a; echo 1 >same`)
 	r.call(Call{}, `true`)

@@ -191,11 +191,13 @@ func TestAgentUndoCoversWhatHooksFormatted(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
 	h.Write("f", "zero\n")
-	h.Write(gateOwnHooks, gateHooks("PostToolUse", "Edit|Write", "echo formatted >> f", "Stop", "", "echo linted >> f"))
+	h.Write(gateOwnHooks, gateHooks("PostToolUse", "Edit|Write", "echo formatted >> f", "Stop", "", "echo linted >> f",
+		"UserPromptSubmit", "", "touch submitted", "PreToolUse", "Edit", "touch checked"))
 	agentTurn(h, agentEdit("f", "zero", "one"))
 	require.Equal(t, "one\nformatted\nlinted\n", h.Read("f"))
 	require.Zero(t, h.Run("run", "-c", "/undo all").Exit)
 	require.Equal(t, "zero\n", h.Read("f"))
+	require.False(t, h.Exists("submitted") || h.Exists("checked"))
 }
 
 func agentTwoTurns(t *testing.T) *drive.Home {

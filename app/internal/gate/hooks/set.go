@@ -28,7 +28,7 @@ type Options struct {
 	// Common returns the input that every hook gets.
 	Common func() map[string]any
 	// Watch calls run, and records for undo what changes meanwhile.
-	Watch func(ctx context.Context, out transcript.Scope, named []string, run func())
+	Watch func(ctx context.Context, out transcript.Scope, run func())
 	// Background runs work until it ends or the session does, which waits for it.
 	Background func(work func(context.Context))
 }
@@ -173,9 +173,22 @@ func (s *Set) Start(log *transcript.Log) {
 	})
 }
 
+func (s *Set) has(event Event) bool {
+	return slices.ContainsFunc(s.current(), func(hook Hook) bool { return hook.Event == event })
+}
+
+// fireWatched records what the hooks write. One often formats what the model wrote, and undo must not
+// take that for the user's edit.
+func (s *Set) fireWatched(ctx context.Context, out transcript.Scope, event Event, fields map[string]any) (said Outcome) {
+	if s.has(event) {
+		s.opts.Watch(ctx, out, func() { said = s.fire(ctx, event, "", fields) })
+	}
+	return said
+}
+
 // BeforePrompt runs the hooks for a prompt. It returns context for the model, or why the prompt is blocked.
-func (s *Set) BeforePrompt(ctx context.Context, prompt string) (string, error) {
-	said := s.fire(ctx, UserPromptSubmit, "", map[string]any{"prompt": prompt})
+func (s *Set) BeforePrompt(ctx context.Context, out transcript.Scope, prompt string) (string, error) {
+	said := s.fireWatched(ctx, out, UserPromptSubmit, map[string]any{"prompt": prompt})
 	if said.Permission == Deny || said.Halt {
 		return "", errors.New(said.Explain("blocked this prompt"))
 	}
@@ -193,16 +206,14 @@ func (s *Set) BeforePrompt(ctx context.Context, prompt string) (string, error) {
 
 // BeforeStop runs the Stop hooks. It returns why the model must go on, or nothing.
 func (s *Set) BeforeStop(ctx context.Context, out transcript.Scope, again bool) string {
-	if !slices.ContainsFunc(s.current(), func(hook Hook) bool { return hook.Event == Stop }) {
+	if !s.has(Stop) {
 		return ""
 	}
 	fields := map[string]any{"stop_hook_active": again}
 	if reply := out.Log.Snapshot().Last(func(b *transcript.Block) bool { return b.Kind == transcript.Reply }); reply != nil {
 		fields["last_assistant_message"] = reply.Content()
 	}
-	var said Outcome
-	// Such a hook often formats what the model wrote, and undo must not take that for the user's edit.
-	s.opts.Watch(ctx, out, nil, func() { said = s.fire(ctx, Stop, "", fields) })
+	said := s.fireWatched(ctx, out, Stop, fields)
 	if said.Permission == Deny && !said.Halt {
 		return cmp.Or(said.Reason, "A Stop hook says that the work is not done.")
 	}

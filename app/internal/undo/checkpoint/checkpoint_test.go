@@ -78,14 +78,16 @@ func TestUndoAndRedoWalkThroughEveryState(t *testing.T) {
 			},
 			"undo": func(t *rapid.T) {
 				plan := p.PlanUndo()
-				if require.Equal(t, at > 0, plan != nil); plan != nil {
+				require.Equal(t, at > 0, plan != nil)
+				if plan != nil {
 					require.NoError(t, plan.Apply())
 					at--
 				}
 			},
 			"redo": func(t *rapid.T) {
 				plan := p.PlanRedo()
-				if require.Equal(t, at < len(states)-1, plan != nil); plan != nil {
+				require.Equal(t, at < len(states)-1, plan != nil)
+				if plan != nil {
 					require.NoError(t, plan.Apply())
 					at++
 				}
