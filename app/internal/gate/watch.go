@@ -36,9 +36,7 @@ func (p *pass) watch(ctx context.Context, run func()) error {
 	}
 	call := undo.Call{Writes: slices.Clone(p.action.Writes), Dir: p.action.Dir, Skip: p.needsNoUndo}
 	if p.Policy().Mode != Unconfined {
-		if p.Policy().Mode != Unconfined {
-			call.Confirm = func(table string) error { return p.confirmLoss(ctx, table) }
-		}
+		call.Confirm = func(table string) error { return p.confirmLoss(ctx, table) }
 	}
 	switch {
 	case p.assessment.command != nil:
