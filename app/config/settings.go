@@ -6,14 +6,15 @@ package config
 // shown. Listing, completion, checking and the reference come from these tags.
 type Settings struct {
 	Models
-	Mode        string      `toml:"mode" default:"code" choices:"code,prompt,shell" help:"The mode that the screen opens in"`
-	Theme       string      `toml:"theme" default:"auto" help:"A theme's name, or auto to follow the terminal's background"`
-	Role        string      `toml:"role" help:"The role that sessions start with"`
-	Permissions Permissions `toml:"permissions"`
-	Agent       Agent       `toml:"agent"`
-	Web         Web         `toml:"web"`
-	Kernel      Kernel      `toml:"kernel"`
-	Prompt      Prompt      `toml:"prompt"`
-	MCP         MCP         `toml:"mcp"`
-	Backup      Backup      `toml:"backup"`
+	Mode        string            `toml:"mode" default:"code" choices:"code,prompt,shell" help:"The mode that the screen opens in"`
+	Theme       string            `toml:"theme" default:"auto" help:"A theme's name, or auto to follow the terminal's background"`
+	Role        string            `toml:"role" help:"The role that sessions start with"`
+	Permissions Permissions       `toml:"permissions"`
+	Agent       Agent             `toml:"agent"`
+	Checks      map[string]string `toml:"checks" help:"A command that checks each file of this glob after the model edits it; {file} is the file"`
+	Web         Web               `toml:"web"`
+	Kernel      Kernel            `toml:"kernel"`
+	Prompt      Prompt            `toml:"prompt"`
+	MCP         MCP               `toml:"mcp"`
+	Backup      Backup            `toml:"backup"`
 }

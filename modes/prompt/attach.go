@@ -10,8 +10,10 @@ import (
 
 	"workbench/kernel/sys/textfile"
 	"workbench/modes/prompt/tools"
+	"workbench/modes/prompt/tools/cells"
 	"workbench/modes/prompt/window"
 	"workbench/transcript"
+	"workbench/transcript/notebook"
 )
 
 // maxAttachment is the most bytes in a file that a prompt refers to.
@@ -90,12 +92,17 @@ func readPath(name, path string) (b transcript.Block, err error) {
 		return textAttachment(name, names), err
 	case !info.Mode().IsRegular():
 		return b, errors.New("this is not a regular file")
-	case info.Size() > maxAttachment:
+	case info.Size() > maxAttachment && (!cells.IsNotebook(path) || info.Size() > notebook.MaxSize):
 		return b, fmt.Errorf("the file has %d MB and the limit is %d MB: attach a part, as with !`head FILE`", info.Size()>>20, maxAttachment>>20)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return b, err
+	}
+	if cells.IsNotebook(path) {
+		if all := cells.Of(textfile.Decode(data)); len(all) > 0 {
+			return textAttachment(name, cells.Show(all)), nil
+		}
 	}
 	return Attachment(name, data)
 }

@@ -17,6 +17,7 @@ import (
 func (p *pass) run(ctx context.Context, why string) error {
 	grant, confinement := p.assessor().grant(p.action.Effects, p.assessment, p.Policy().Mode, p.approved)
 	grant.Out = p.out
+	grant.Isolate, grant.PermitIsolated = p.isolate, p.permitIsolated
 	entry := audit.Entry{Decision: "allowed", Why: why, Sandbox: confinement}
 	if p.approved {
 		entry.Decision = "approved"

@@ -15,7 +15,7 @@ import (
 func TestSecretsAMaskNeverBecomesData(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	const seen, settings = "API_KEY = \"[REDACTED-1]\"\n", "API_KEY = \"k9f8a7s6d5f4g3h2j1\"\n"
+	const seen, settings = "1\tAPI_KEY = \"[REDACTED-1]\"\n", "API_KEY = \"k9f8a7s6d5f4g3h2j1\"\n"
 	h.Write("settings.py", settings)
 	results := agentTurn(h,
 		agentCall("read_file", "path", "settings.py"),

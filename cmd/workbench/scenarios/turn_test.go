@@ -47,7 +47,7 @@ func TestTurnFirstRequestIsSmall(t *testing.T) {
 		h.Configure(api, "")
 		turnRun(t, h, ".hi")
 		assert.Contains(t, h.LastRequest(), "apply_diff")
-		assert.LessOrEqual(t, len(h.LastRequest()), 8000, api)
+		assert.LessOrEqual(t, len(h.LastRequest()), 9000, api)
 		t.Log(api, len(h.LastRequest()))
 	}
 }

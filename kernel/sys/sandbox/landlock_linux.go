@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"sync"
 	"syscall"
 
@@ -12,11 +13,12 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 )
 
-// marker is the child's first argument. Each list of the policy follows, ended by "--", and then the command.
+// marker is the child's first argument. Offline follows, then each list of the policy, ended by "--",
+// and then the command.
 const marker = "--workbench-sandbox"
 
 func init() {
-	if len(os.Args) > 1 && os.Args[1] == marker {
+	if len(os.Args) > 2 && os.Args[1] == marker {
 		fmt.Fprintln(os.Stderr, "workbench: the sandbox did not start:", become(os.Args[2:]))
 		os.Exit(126)
 	}
@@ -33,12 +35,15 @@ var version = sync.OnceValue(func() int {
 // Available reports whether commands can be confined.
 func Available() bool { return version() > 0 }
 
+// ClosesNetwork reports whether a command can be kept off the network.
+func ClosesNetwork() bool { return version() >= 4 }
+
 // Status says what the sandbox can do on this machine.
 func Status() string {
 	switch v := version(); {
 	case v == 0:
 		return "off: this kernel has no Landlock, so the parser alone judges"
-	case v < 4:
+	case !ClosesNetwork():
 		return fmt.Sprintf("on for files, not for the network (Landlock %d)", v)
 	default:
 		return fmt.Sprintf("on (Landlock %d)", v)
@@ -49,7 +54,7 @@ func Status() string {
 func (p Policy) Confine(cmd *exec.Cmd) {
 	// This name of the program stays good when its file is replaced.
 	self := fmt.Sprintf("/proc/%d/exe", os.Getpid())
-	args := []string{self, marker}
+	args := []string{self, marker, strconv.FormatBool(p.Offline)}
 	for _, list := range p.lists() {
 		args = append(append(args, *list...), "--")
 	}
@@ -62,7 +67,8 @@ func (p *Policy) lists() []*[]string {
 
 // become returns only if the command could not be confined or started.
 func become(args []string) error {
-	var p Policy
+	p := Policy{Offline: args[0] == "true"}
+	args = args[1:]
 	for _, list := range p.lists() {
 		end := slices.Index(args, "--")
 		if end < 0 || end == len(args)-1 {
@@ -96,6 +102,9 @@ func (p Policy) restrict() error {
 	writable := landlock.RWDirs(p.Writable...).IgnoreIfMissing()
 	if version() >= 2 {
 		writable = writable.WithRefer()
+	}
+	if p.Offline {
+		return landlock.V10.BestEffort().Restrict(append(rules, writable)...)
 	}
 	terminals := landlock.RWFiles("/dev/ptmx", "/dev/pts").IgnoreIfMissing()
 	return landlock.V3.BestEffort().RestrictPaths(append(rules, writable, terminals)...)

@@ -7,6 +7,9 @@ import "os/exec"
 // Available reports whether commands can be confined.
 func Available() bool { return false }
 
+// ClosesNetwork reports whether a command can be kept off the network.
+func ClosesNetwork() bool { return false }
+
 // Status says what the sandbox can do on this machine.
 func Status() string { return "off: it needs Linux, so the parser alone judges" }
 

@@ -6,6 +6,8 @@ package sandbox
 type Policy struct {
 	// Writable are the folders that it may change. With none, it has no network either.
 	Writable []string
+	// Offline takes the network from one that has Writable folders too.
+	Offline bool
 	// Closed are the files and folders that it may not read, and Open the exceptions inside those.
 	Closed, Open []string
 	// Unlisted are the folders in which it may not even see names.

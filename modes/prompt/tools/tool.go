@@ -75,6 +75,11 @@ type Grant struct {
 	Out transcript.Scope
 	// Confine rewrites a command, before it starts, to run in the sandbox that the gate chose.
 	Confine func(*exec.Cmd)
+	// Isolate rewrites a command that checks the action's work, so that it changes nothing and has no
+	// network, as far as this machine has a sandbox.
+	Isolate func(*exec.Cmd)
+	// PermitIsolated must come first for one that may run the project's files. Without a sandbox it asks the user.
+	PermitIsolated func(ctx context.Context, command string) error
 	// MayRead reports whether a file found under a folder in Reads may be read too.
 	// Any goroutine may call it.
 	MayRead func(path string) bool

@@ -42,7 +42,7 @@ func renamedArguments(tool string) map[string]string {
 	switch tool {
 	case "shell":
 		return map[string]string{"background": "run_in_background"}
-	case "read_file", "write_file", "edit_file", "apply_diff", "apply_patch":
+	case "read_file", "write_file", "edit_file", "apply_diff":
 		return map[string]string{"path": "file_path", "old_text": "old_string", "new_text": "new_string"}
 	case "subagent":
 		return map[string]string{"task": "prompt"}
@@ -55,6 +55,9 @@ func renamedArguments(tool string) map[string]string {
 // nameFor is the name by which a hook knows a tool, or empty if the hook is for other tools.
 func (h Hook) nameFor(tool string) string {
 	names := append(aliases(tool), tool)
+	if tool == "apply_diff" {
+		names = append(names, "apply_patch")
+	}
 	if at := slices.IndexFunc(names, h.pattern.MatchString); at >= 0 {
 		return names[at]
 	}
@@ -110,15 +113,16 @@ func (c Call) input() map[string]any {
 	return input
 }
 
-// translated is the call's arguments under Claude Code's names. A diff is one edit for each of its files.
+// translated is the call's arguments under Claude Code's names. A diff is one edit for each of its files,
+// and a list of edits is each of them.
 func (c Call) translated() []map[string]any {
 	renamed := renamedArguments(c.Tool)
 	input := rename(c.input(), renamed)
 	if seconds, timed := input["timeout"].(float64); timed && c.Tool == "shell" {
 		input["timeout"] = seconds * 1000
 	}
-	if argument := map[string]string{"apply_diff": "diff", "apply_patch": "input"}[c.Tool]; argument != "" {
-		maps.Copy(input, map[string]any{"old_string": "", "new_string": input[argument], "content": input[argument]})
+	if diff := input["diff"]; c.Tool == "apply_diff" {
+		maps.Copy(input, map[string]any{"old_string": "", "new_string": diff, "content": diff})
 	}
 	if renamed["path"] == "" || len(c.Paths) == 0 {
 		return []map[string]any{input}
@@ -127,6 +131,14 @@ func (c Call) translated() []map[string]any {
 	for i, path := range c.Paths {
 		inputs[i] = maps.Clone(input)
 		inputs[i]["file_path"] = path
+	}
+	more, _ := input["more_edits"].([]any)
+	for _, item := range more {
+		if edit, isObject := item.(map[string]any); isObject {
+			edit = rename(maps.Clone(edit), renamed)
+			edit["file_path"] = c.Paths[0]
+			inputs = append(inputs, edit)
+		}
 	}
 	return inputs
 }

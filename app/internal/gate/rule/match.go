@@ -35,6 +35,10 @@ const (
 )
 
 func (r Rule) matchesName(tool string) bool {
+	// Some models know apply_diff as apply_patch.
+	if tool == "apply_diff" && r.matchesName("apply_patch") {
+		return true
+	}
 	return slices.ContainsFunc(r.tools, func(pattern string) bool {
 		matched, _ := path.Match(pattern, strings.ToLower(tool)) // Parse has checked the pattern
 		return matched

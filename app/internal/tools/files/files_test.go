@@ -110,31 +110,31 @@ func TestRead(t *testing.T) {
 	var picture bytes.Buffer
 	require.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2, 2))))
 	r := newRig(t, map[string]string{
-		"windows": "\uFEFFa\r\nb\r\nc", "empty": "", "long": strings.Repeat("x\n", 1000), "wide": strings.Repeat("é", 1<<20),
+		"windows": "\uFEFFa\r\nb\r\nc", "empty": "", "long": strings.Repeat("x\n", 2500), "wide": strings.Repeat("é", 1<<20),
 		"picture": picture.String(), "binary": "\x00\x01", "log": strings.Repeat(strings.Repeat("y", 1023)+"\n", 17<<10) + "last\n",
 	})
 	require.NoError(t, sys.MakeNamedPipe(r.dir+"/pipe"))
 
-	require.Equal(t, "a\nb\nc", r.ok("read_file", "path", "windows"))
-	require.Equal(t, "b\n[lines 2-2 of 3; offset 3 goes on]", r.ok("read_file", "path", "windows", "offset", 2, "limit", 1))
+	require.Equal(t, "1\ta\n2\tb\n3\tc\n", r.ok("read_file", "path", "windows"))
+	require.Equal(t, "2\tb\n[lines 2-2 of 3; offset 3 goes on]", r.ok("read_file", "path", "windows", "offset", 2, "limit", 1))
 	require.Equal(t, "[empty file]", r.ok("read_file", "path", "empty"))
-	require.Contains(t, r.ok("read_file", "path", "long"), "[lines 1-398 of 1000; offset 399 goes on]")
+	require.Contains(t, r.ok("read_file", "path", "long"), "[lines 1-2000 of 2500; offset 2001 goes on]")
 	require.Less(t, len(r.ok("read_file", "path", "wide")), maxAnswer+100)
 	require.Equal(t, "image/png", r.ok("read_file", "path", "picture"))
-	require.Equal(t, "last\n", r.ok("read_file", "path", "log", "offset", 17<<10+1))
+	require.Equal(t, "17409\tlast\n", r.ok("read_file", "path", "log", "offset", 17<<10+1))
 	r.fails("binary", "read_file", "path", "binary")
 	r.fails("has 3 lines", "read_file", "path", "windows", "offset", 4)
 	r.fails("does not exist", "read_file", "path", "missing")
-	r.fails("use list_dir", "read_file", "path", ".")
+	require.Contains(t, r.ok("read_file", "path", "."), "empty\nlog\n")
 	r.fails("neither a plain file", "read_file", "path", "pipe")
-	require.Equal(t, "last\n", r.ok("read_file", "path", "log", "offset", "17409"), "a quoted number is that number")
+	require.Equal(t, "17409\tlast\n", r.ok("read_file", "path", "log", "offset", "17409"), "a quoted number is that number")
 	r.fails(`"offset" must be of type integer`, "read_file", "path", "long", "offset", "two")
 	r.fails("the limit is 16 MB", "edit_file", "path", "log", "old_text", "last", "new_text", "end")
 }
 
 func TestAMissingArgumentEmptiesNothing(t *testing.T) {
 	r := newRig(t, map[string]string{"f": "text"})
-	r.fails(`"content" is missing`, "write_file", "path", "f", "contents", "new")
+	r.fails(`there is no argument "contents"`, "write_file", "path", "f", "contents", "new")
 	r.fails(`"new_text" is missing`, "edit_file", "path", "f", "old_text", "text", "new_text", nil)
 	require.Equal(t, map[string]string{"f": "text"}, r.tree())
 }
@@ -193,7 +193,7 @@ func TestAChangeByTheUserIsNotOverwritten(t *testing.T) {
 func TestTheModelCanEditAValueThatItWroteItself(t *testing.T) {
 	r := newRig(t, nil)
 	r.ok("write_file", "path", "f", "content", "API_KEY=q7Zp2LmX9vB4nR8tK3wY\n")
-	require.Equal(t, "API_KEY=[REDACTED-1]\n", r.ok("read_file", "path", "f"))
+	require.Equal(t, "1\tAPI_KEY=[REDACTED-1]\n", r.ok("read_file", "path", "f"))
 	r.ok("edit_file", "path", "f", "old_text", "=q7Zp2LmX9vB4nR8tK3wY", "new_text", "=")
 	require.Equal(t, map[string]string{"f": "API_KEY=\n"}, r.tree())
 }

@@ -16,40 +16,56 @@ import (
 
 	"workbench/app/internal/tools/patch"
 	"workbench/app/internal/undo/checkpoint"
+	"workbench/kernel/sys/textfile"
 	"workbench/modes/prompt/tools"
+	"workbench/modes/prompt/tools/cells"
 	"workbench/transcript"
+	"workbench/transcript/notebook"
+)
+
+const (
+	// pageLines is how many lines a call reads unless it gives a limit.
+	pageLines = 2000
+	// maxPage is the most bytes of one read. The window takes a result of this size uncut.
+	maxPage = 116 << 10
 )
 
 type readArguments struct {
 	Path   string `json:"path"`
 	Offset int    `json:"offset,omitempty" help:"First line, from 1"`
-	Limit  int    `json:"limit,omitempty" help:"Number of lines"`
+	Limit  int    `json:"limit,omitempty" help:"Number of lines; 2000 by default"`
+	Raw    bool   `json:"raw,omitempty" unlisted:"true"`
 }
+
+// span is the lines that a call asks for. The first is 1.
+type span struct{ first, limit int }
 
 func (f Files) read(_ context.Context, a readArguments) (*tools.Action, error) {
 	if a.Offset < 0 || a.Limit < 0 {
 		return nil, errors.New("offset and limit cannot be negative")
 	}
-	first, limit := max(a.Offset, 1), min(cmp.Or(a.Limit, f.lineBudget()), f.lineBudget())
+	lines := span{max(a.Offset, 1), min(cmp.Or(a.Limit, pageLines), maxPage)}
 	action := f.reading(a.Path, func(ctx context.Context, grant tools.Grant, path string) error {
 		info, err := os.Stat(path)
 		switch {
 		case err != nil:
 			return err
 		case info.IsDir():
-			return fmt.Errorf("%s is a folder: use list_dir", path)
+			return f.answerListing(ctx, grant, path, listArguments{Offset: a.Offset, Limit: a.Limit})
+		case cells.IsNotebook(path) && !a.Raw && info.Size() <= notebook.MaxSize:
+			return f.readNotebook(grant, path, lines)
 		case info.Size() > checkpoint.MaxSize:
-			return f.readLarge(ctx, grant, path, first, limit)
+			return f.readLarge(ctx, grant, path, lines)
 		}
-		return f.readWhole(grant, path, first, limit)
+		return f.readWhole(grant, path, lines)
 	})
-	if first > 1 {
-		action.Title += fmt.Sprintf(":%d", first)
+	if lines.first > 1 {
+		action.Title += fmt.Sprintf(":%d", lines.first)
 	}
 	return action, nil
 }
 
-func (f Files) readWhole(grant tools.Grant, path string, first, limit int) error {
+func (f Files) readWhole(grant tools.Grant, path string, lines span) error {
 	file, err := checkpoint.Read(path)
 	if err != nil {
 		return err
@@ -64,35 +80,64 @@ func (f Files) readWhole(grant tools.Grant, path string, first, limit int) error
 		grant.Out.Add(transcript.Block{Kind: transcript.Image, Meta: transcript.Meta{MIME: kind, Data: file.Data, Name: filepath.Base(path)}})
 		return nil
 	}
-	if first > max(d.Len(), 1) {
-		return fmt.Errorf("offset %d is past the end: %s has %d lines", first, path, d.Len())
+	text, err := lines.of(d, path)
+	if err != nil {
+		return err
 	}
 	f.Journal.NoteRead(path, file)
-	text, count := page(d, first-1, limit)
-	switch last := first + count - 1; {
-	case d.Len() == 0:
-		text = "[empty file]"
-	case last < d.Len():
-		text += fmt.Sprintf("[lines %d-%d of %d; offset %d goes on]", first, last, d.Len(), last+1)
-	}
 	grant.Answer(text, languageOf(path))
 	return nil
 }
 
+// readNotebook shows cells. A file that has none, or is broken, is shown as it is.
+func (f Files) readNotebook(grant tools.Grant, path string, lines span) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	all := cells.Of(textfile.Decode(data))
+	if len(all) == 0 {
+		return f.readWhole(grant, path, lines)
+	}
+	d, err := patch.Open([]byte(strings.ReplaceAll(cells.Show(all), "\x00", "")), f.Secrets)
+	if err != nil {
+		return err
+	}
+	text, err := lines.of(d, path)
+	if err != nil {
+		return err
+	}
+	f.Journal.NoteRead(path, checkpoint.File{Data: data})
+	grant.Answer("[a notebook: edit_file changes the text of a cell; raw: true reads the JSON]\n"+text, "")
+	return nil
+}
+
+// of is the lines of a document, and then how to read on.
+func (s span) of(d *patch.Document, path string) (string, error) {
+	if s.first > max(d.Len(), 1) {
+		return "", fmt.Errorf("offset %d is past the end: %s has %d lines", s.first, path, d.Len())
+	}
+	text, count := s.page(d, s.first-1)
+	if last := s.first + count - 1; last < d.Len() {
+		text += fmt.Sprintf("[lines %d-%d of %d; offset %d goes on]", s.first, last, d.Len(), last+1)
+	}
+	return cmp.Or(text, "[empty file]"), nil
+}
+
 // readLarge reads just the wanted part of a file too large to edit, such as a log.
-func (f Files) readLarge(ctx context.Context, grant tools.Grant, path string, first, limit int) error {
+func (f Files) readLarge(ctx context.Context, grant tools.Grant, path string, lines span) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	reader := bufio.NewReaderSize(file, 1<<20)
-	for number := 1; number < first; {
+	for number := 1; number < lines.first; {
 		switch _, err := reader.ReadSlice('\n'); {
 		case err == nil:
 			number++
 		case errors.Is(err, io.EOF):
-			return fmt.Errorf("offset %d is past the end of %s", first, path)
+			return fmt.Errorf("offset %d is past the end of %s", lines.first, path)
 		case !errors.Is(err, bufio.ErrBufferFull):
 			return err
 		}
@@ -100,7 +145,7 @@ func (f Files) readLarge(ctx context.Context, grant tools.Grant, path string, fi
 			return err
 		}
 	}
-	window, err := reader.Peek(2 * maxAnswer)
+	window, err := reader.Peek(2 * maxPage)
 	if err != nil && !errors.Is(err, io.EOF) {
 		return err
 	}
@@ -109,26 +154,29 @@ func (f Files) readLarge(ctx context.Context, grant tools.Grant, path string, fi
 		return fmt.Errorf("cannot read %s: %w, of more than %d MB", path, openErr, checkpoint.MaxSize>>20)
 	}
 	f.Journal.Cover(path)
-	text, count := page(d, 0, limit)
+	text, count := lines.page(d, 0)
 	if err == nil || count < d.Len() {
-		text += fmt.Sprintf("[lines %d-%d; offset %d goes on]", first, first+count-1, first+count)
+		text += fmt.Sprintf("[lines %d-%d; offset %d goes on]", lines.first, lines.first+count-1, lines.first+count)
 	}
 	grant.Answer(cmp.Or(text, "[end of file]"), languageOf(path))
 	return nil
 }
 
-// page is as many lines as fit in an answer, and their number.
-func page(d *patch.Document, from, limit int) (string, int) {
-	to := from
-	for size := 0; to < min(from+limit, d.Len()); to++ {
-		if size += len(d.Line(to)) + 1; size > maxAnswer {
+// page is as many numbered lines as fit in an answer, from an index of the document, and their count.
+func (s span) page(d *patch.Document, from int) (string, int) {
+	var text strings.Builder
+	count := 0
+	for ; count < min(s.limit, d.Len()-from); count++ {
+		line := d.Line(from + count)
+		if len(line) > maxAnswer {
+			line = strings.ToValidUTF8(line[:maxAnswer], "") + "\n[the rest of this line is too long to show]"
+		}
+		if text.Len()+len(line) > maxPage {
 			break
 		}
+		fmt.Fprintf(&text, "%d\t%s\n", s.first+count, line)
 	}
-	if to == from && from < d.Len() {
-		return strings.ToValidUTF8(d.Line(from)[:maxAnswer-1], "") + "\n[the rest of this line is too long to show]\n", 1
-	}
-	return d.Text(from, to), to - from
+	return text.String(), count
 }
 
 func languageOf(path string) string {

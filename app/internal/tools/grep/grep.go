@@ -3,6 +3,7 @@ package grep
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"iter"
 	"regexp"
@@ -17,6 +18,11 @@ import (
 // Pattern is a regular expression that matches within one line.
 type Pattern struct {
 	*regexp.Regexp
+	// PerFile, if set, is the most lines that Search takes from one file.
+	PerFile int
+	// AcrossLines lets a match in Search span lines, which is much slower.
+	AcrossLines bool
+
 	program *syntax.Prog
 	needles []needle
 }
@@ -30,7 +36,7 @@ func Compile(pattern string) (*Pattern, error) {
 	tree, _ := syntax.Parse(pattern, syntax.Perl) // as it just did for regexp
 	tree = tree.Simplify()
 	program, err := syntax.Compile(tree)
-	p := &Pattern{re, program, needlesOf(tree)}
+	p := &Pattern{Regexp: re, program: program, needles: needlesOf(tree)}
 	// Needles that are everywhere cost more than they save.
 	const worthwhile = 330
 	if cost(p.needles) > worthwhile {
@@ -67,7 +73,7 @@ func (p *Pattern) Search(ctx context.Context, paths iter.Seq[string], allowed fu
 	walk.Each(untilEnough, func() func(int, string) {
 		s := searcher{Pattern: p, automaton: newAutomaton(p.program)}
 		return func(place int, path string) {
-			if lines := s.file(ctx, path, limit+1); len(lines) > 0 && allowed(path) {
+			if lines := s.file(ctx, path, cmp.Or(p.PerFile, limit+1)); len(lines) > 0 && allowed(path) {
 				found.Add(int64(len(lines)))
 				mu.Lock()
 				defer mu.Unlock()
@@ -97,6 +103,9 @@ type searcher struct {
 }
 
 func (s *searcher) file(ctx context.Context, path string, limit int) []Line {
+	if s.AcrossLines {
+		return s.fileAcrossLines(path, limit)
+	}
 	var lines []Line
 	number, first := 1, true
 	for chunk := range s.reader.Chunks(path) {

@@ -11,14 +11,20 @@ import (
 // Patch returns the file with a diff's hunks applied. A hunk goes where its text is: its line number
 // only chooses between places that read the same.
 func (d *Document) Patch(f File) ([]byte, error) {
-	index := map[string][]int{}
+	index := lineIndex{}
 	for i, l := range d.lines {
 		index[trimmed(l.shown)] = append(index[trimmed(l.shown)], i)
 	}
 	var splices []splice
-	drift := 0
+	drift, end := 0, 0
 	for i, h := range f.hunks {
-		at, err := d.locate(h, index, drift)
+		var at int
+		var err error
+		if f.inOrder && h.start < 0 {
+			at, err = d.locateInOrder(f.hunks[i:], index, end)
+		} else {
+			at, err = d.locate(h, index, drift)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("hunk %d: %w", i+1, err)
 		}
@@ -26,6 +32,10 @@ func (d *Document) Patch(f File) ([]byte, error) {
 			drift = at - (h.start - 1)
 		}
 		splices = append(splices, d.splices(h, at)...)
+		// The next hunk may share this one's last lines of context, but none that it changed.
+		if n := len(splices); n > 0 && len(h.oldLines()) > 0 {
+			end = max(splices[n-1].to, at+1)
+		}
 	}
 	slices.SortStableFunc(splices, func(a, b splice) int { return cmp.Or(a.from-b.from, a.to-b.to) })
 	for i := 1; i < len(splices); i++ {
@@ -35,6 +45,9 @@ func (d *Document) Patch(f File) ([]byte, error) {
 	}
 	return d.apply(splices)
 }
+
+// lineIndex lists where each line is, without its trailing blanks.
+type lineIndex map[string][]int
 
 func trimmed(text string) string {
 	return strings.TrimRight(strings.TrimPrefix(text, "\uFEFF"), " \t\r")
@@ -51,7 +64,7 @@ func (h hunk) oldLines() []string {
 }
 
 // locate finds the index of a hunk's first old line. drift is how wrong the last hunk's number was.
-func (d *Document) locate(h hunk, index map[string][]int, drift int) (int, error) {
+func (d *Document) locate(h hunk, index lineIndex, drift int) (int, error) {
 	old := h.oldLines()
 	if len(old) == 0 {
 		if len(d.lines) > 0 && (h.start < 0 || h.start+drift < 0) {
@@ -59,6 +72,22 @@ func (d *Document) locate(h hunk, index map[string][]int, drift int) (int, error
 		}
 		return min(max(h.start+drift, 0), len(d.lines)), nil
 	}
+	places := d.placesOf(old, index)
+	switch {
+	case len(places) == 0:
+		return 0, fmt.Errorf("its text does not match: %w", d.explainMiss(old))
+	case len(places) == 1:
+		return places[0], nil
+	case h.start > 0 && slices.Contains(places, h.start-1+drift):
+		return h.start - 1 + drift, nil
+	case slices.Contains(places, h.start-1):
+		return h.start - 1, nil
+	}
+	return 0, fmt.Errorf("its text occurs more than once, at lines %s: give the right line number or more context", lineNumbers(places))
+}
+
+// placesOf lists where some lines are: exactly, or else but for trailing blanks.
+func (d *Document) placesOf(old []string, index lineIndex) []int {
 	rarest := 0
 	for i := range old {
 		if len(index[trimmed(old[i])]) < len(index[trimmed(old[rarest])]) {
@@ -78,21 +107,10 @@ func (d *Document) locate(h hunk, index map[string][]int, drift int) (int, error
 			loose = append(loose, start)
 		}
 	}
-	places := exact
-	if len(places) == 0 {
-		places = loose
+	if len(exact) > 0 {
+		return exact
 	}
-	switch {
-	case len(places) == 0:
-		return 0, fmt.Errorf("its text does not match: %w", d.explainMiss(old))
-	case len(places) == 1:
-		return places[0], nil
-	case h.start > 0 && slices.Contains(places, h.start-1+drift):
-		return h.start - 1 + drift, nil
-	case slices.Contains(places, h.start-1):
-		return h.start - 1, nil
-	}
-	return 0, fmt.Errorf("its text occurs more than once, at lines %s: give the right line number or more context", lineNumbers(places))
+	return loose
 }
 
 // splices are a hunk's runs of changed lines. Its context is left as the file has it.

@@ -10,13 +10,29 @@ import (
 
 const devNull = "/dev/null"
 
-// File is one file's part of a unified diff.
+// File is one file's part of a diff.
 type File struct {
 	// From is empty for a new file, and To for a deleted one.
 	From, To string
 	// Mode is the permissions that a git header gives the file, or zero.
-	Mode  fs.FileMode
+	Mode fs.FileMode
+	// Whole says that the hunks are all of the file, which may replace one that exists.
+	Whole bool
+
 	hunks []hunk
+	// inOrder says that each hunk comes after the one before, as in OpenAI's format.
+	inOrder bool
+}
+
+// NewText is the content of a file that is given Whole.
+func (f File) NewText() string {
+	var text strings.Builder
+	for _, h := range f.hunks {
+		for _, l := range h.lines {
+			text.WriteString(l.text + "\n")
+		}
+	}
+	return text.String()
 }
 
 // HasHunks is false for a diff that only renames, deletes or sets a mode.
@@ -34,6 +50,9 @@ func (f File) OldText() string {
 type hunk struct {
 	start int // the first old line, from 1, or -1 when the header does not say
 	lines []hunkLine
+	// anchors are lines above the hunk, outermost first, and atEnd says that it ends the file.
+	anchors []string
+	atEnd   bool
 }
 
 type hunkLine struct {
@@ -42,16 +61,19 @@ type hunkLine struct {
 	noEnd bool
 }
 
-// Parse reads a unified diff. Line counts are ignored, because models get them wrong.
+// Parse reads a unified diff, or a patch in OpenAI's format. Line counts are ignored, because models get them wrong.
 func Parse(diff string) ([]File, error) {
 	p := parser{lines: strings.Split(strings.TrimRight(lf(diff), "\n"), "\n")}
+	if start := envelopeIn(p.lines); start >= 0 {
+		return parseEnvelope(p.lines, start)
+	}
 	for p.at < len(p.lines) {
 		if err := p.step(); err != nil {
 			return nil, fmt.Errorf("line %d of the diff: %w", min(p.at+1, len(p.lines)), err)
 		}
 	}
 	if len(p.files) == 0 {
-		return nil, errors.New("this is no unified diff: each file needs the lines '--- PATH' and '+++ PATH', and each hunk '@@'")
+		return nil, errors.New("this is no unified diff: each file needs the lines '--- PATH' and '+++ PATH', and each hunk '@@'; nor does it start with '*** Begin Patch'")
 	}
 	for _, f := range p.files {
 		if f.From == "" && f.To == "" || f.From == f.To && len(f.hunks) == 0 && f.Mode == 0 {

@@ -80,39 +80,5 @@ func lineNumbers(indexes []int) string {
 	return strings.Join(numbers, ", ")
 }
 
-// explainMiss finds where the wanted lines come closest to the file's, and names the first difference.
-func (d *Document) explainMiss(wanted []string) error {
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	places := map[string][]int{}
-	for i, text := range wanted {
-		if key := squeeze(text); key != "" && len(places[key]) < maxListed {
-			places[key] = append(places[key], i)
-		}
-	}
-	votes, best := map[int]int{}, -1
-	for i, l := range d.lines {
-		for _, place := range places[squeeze(l.shown)] {
-			if start := i - place; start >= 0 {
-				votes[start]++
-				if votes[start] > votes[best] {
-					best = start
-				}
-			}
-		}
-	}
-	for i := 0; best >= 0 && i < min(len(wanted), len(d.lines)-best); i++ {
-		has := d.lines[best+i].shown
-		if has == wanted[i] || i == 0 && strings.HasSuffix(has, wanted[i]) || i == len(wanted)-1 && strings.HasPrefix(has, wanted[i]) {
-			continue
-		}
-		cause := ""
-		if squeeze(has) == squeeze(wanted[i]) {
-			cause = " (the whitespace differs)"
-			if strings.Count(has, "\t") != strings.Count(wanted[i], "\t") {
-				cause = " (tabs and spaces differ)"
-			}
-		}
-		return fmt.Errorf("line %d is %.300q where you have %.300q%s", best+i+1, has, wanted[i], cause)
-	}
-	return errors.New("read the file and copy its text exactly, with its tabs and spaces")
-}
+// Count is how often a text occurs in the file as the model sees it.
+func (d *Document) Count(text string) int { return strings.Count(d.Text(0, d.Len()), lf(text)) }

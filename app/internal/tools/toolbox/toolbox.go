@@ -14,6 +14,7 @@ import (
 	"workbench/app/internal/models"
 	"workbench/app/internal/secrets"
 	"workbench/app/internal/shells"
+	"workbench/app/internal/tools/checks"
 	"workbench/app/internal/tools/command"
 	"workbench/app/internal/tools/files"
 	"workbench/app/internal/tools/web"
@@ -90,6 +91,9 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 	table := files.Files{
 		Dir: t.opts.Host.Dir, Journal: t.opts.Undo.Journal(), MaxLines: settings.Agent.MaxOutputLines,
 		Secrets: t.opts.Secrets.InFiles(),
+		Checks: checks.Checks{
+			Commands: settings.Checks, Workspace: t.opts.Workspace, Environ: t.opts.Shell.Environ, Timeout: settings.Agent.CommandTimeout,
+		},
 	}.Tools()
 	table = append(table, command.Shell{
 		Dir: t.opts.Host.Dir, Environ: t.opts.Shell.Environ, Jobs: &t.modelJobs, Timeout: settings.Agent.CommandTimeout,

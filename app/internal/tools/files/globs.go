@@ -1,0 +1,112 @@
+package files
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"workbench/app/internal/tools/walk"
+	"workbench/modes/prompt/tools"
+)
+
+// globs choose files. A pattern matches at any depth unless it begins with ./ or /, and one that
+// begins with ! leaves out a file or a folder.
+type globs struct {
+	wanted, unwanted []string
+	// starts are the folders that a relative pattern may start from.
+	starts     []string
+	ignoreCase bool
+}
+
+// parseGlobs reads patterns with spaces, or commas outside braces, between them.
+func parseGlobs(text string, starts ...string) (globs, error) {
+	g := globs{starts: starts}
+	patterns := regexp.MustCompile(`(?:\{[^}]*\}|\[[^\]]*\]|\\.|[^\s,])+`).FindAllString(text, -1)
+	if len(patterns) > 1 && !strings.Contains(text, "!") {
+		patterns = append(patterns, text) // it may be one name with a space in it
+	}
+	for _, given := range patterns {
+		pattern, negated := strings.CutPrefix(given, "!")
+		pattern = tools.ExpandHome(pattern)
+		if !doublestar.ValidatePattern(pattern) {
+			return g, fmt.Errorf("%q is not a valid glob", given)
+		}
+		if rest, anchored := strings.CutPrefix(pattern, "./"); anchored || filepath.IsAbs(pattern) {
+			pattern = rest
+		} else {
+			pattern = "**/" + pattern
+		}
+		switch {
+		case negated:
+			g.unwanted = append(g.unwanted, strings.TrimSuffix(pattern, "/"), strings.TrimSuffix(pattern, "/")+"/**")
+		case strings.HasSuffix(pattern, "/"):
+			g.wanted = append(g.wanted, pattern+"**")
+		default:
+			g.wanted = append(g.wanted, pattern)
+		}
+	}
+	return g, nil
+}
+
+func (g globs) match(patterns []string, path string) bool {
+	if len(patterns) == 0 {
+		return false
+	}
+	var names []string
+	for _, start := range g.starts {
+		if name, inside := strings.CutPrefix(path, strings.TrimSuffix(start, "/")+"/"); inside {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		names = []string{filepath.Base(path)}
+	}
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches := func(name string) bool {
+			if g.ignoreCase {
+				return doublestar.MatchUnvalidated(strings.ToLower(pattern), strings.ToLower(name))
+			}
+			return doublestar.MatchUnvalidated(pattern, name)
+		}
+		if filepath.IsAbs(pattern) {
+			return matches(path) || slices.ContainsFunc(names, func(name string) bool { return matches("/" + name) })
+		}
+		return slices.ContainsFunc(names, matches)
+	})
+}
+
+func (g globs) choose(path string) bool {
+	return (len(g.wanted) == 0 || g.match(g.wanted, path)) && !g.match(g.unwanted, path)
+}
+
+// walk yields what the globs choose under a folder.
+func (g globs) walk(ctx context.Context, root string, withIgnored bool, enter func(folder string) bool) iter.Seq[walk.Entry] {
+	tree := walk.Tree
+	if withIgnored {
+		tree = walk.All
+	}
+	return func(yield func(walk.Entry) bool) {
+		for entry := range tree(ctx, root, func(folder string) bool { return !g.match(g.unwanted, folder) && enter(folder) }) {
+			if g.choose(entry.Path) && !yield(entry) {
+				return
+			}
+		}
+	}
+}
+
+// splitFolder moves the folder that a glob outside the working directory starts with into the path,
+// so that the gate judges it.
+func splitFolder(path, glob string) (string, string) {
+	isElsewhere := strings.HasPrefix(glob, "~/") || strings.HasPrefix(glob, "../") || filepath.IsAbs(glob)
+	if path != "" || !isElsewhere {
+		return path, glob
+	}
+	folder, rest := doublestar.SplitPattern(glob)
+	return folder, "./" + rest
+}
