@@ -16,7 +16,7 @@ type Command = slash.Command
 
 // Commands returns the command table, with the skills and MCP prompts known now.
 func (s *Session) Commands() []Command {
-	table := slices.Concat(s.ownCommands(), s.features.commands())
+	table := slices.Concat(s.ownCommands(), s.commands())
 	if s.opts.Commands != nil {
 		table = append(table, s.opts.Commands(s)...)
 	}
