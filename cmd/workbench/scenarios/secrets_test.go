@@ -15,7 +15,7 @@ import (
 func TestSecretsAMaskNeverBecomesData(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	const seen, settings = "1\tAPI_KEY = \"[REDACTED-1]\"\n", "API_KEY = \"k9f8a7s6d5f4g3h2j1\"\n"
+	const seen, settings = "API_KEY = \"[REDACTED-1]\"\n", "API_KEY = \"k9f8a7s6d5f4g3h2j1\"\n"
 	h.Write("settings.py", settings)
 	results := agentTurn(h,
 		agentCall("read_file", "path", "settings.py"),
@@ -27,7 +27,7 @@ func TestSecretsAMaskNeverBecomesData(t *testing.T) {
 		agentCall("write_file", "path", "db.conf", "content", "DB_PASSWORD=Winter.2031!\n"),
 		agentCall("shell", "command", "cat db.conf"),
 	)
-	assert.Equal(t, seen, results[0])
+	assert.Equal(t, "1\t"+seen, results[0])
 	assert.Contains(t, results[1], "is a mask for a secret")
 	assert.Contains(t, results[2], "is a mask for a secret")
 	assert.Contains(t, results[3], "only go back to the file that it came from")

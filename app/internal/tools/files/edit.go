@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"workbench/app/internal/tools/patch"
 	"workbench/modes/prompt/tools"
@@ -34,10 +36,27 @@ func (d *draft) write(name, content string) error {
 	}
 	old, notText := patch.Open(edit.After.Data, d.Secrets)
 	edit.After.Data = append([]byte{}, content...)
-	if notText == nil && old.Len() > 0 {
-		edit.After.Data, err = old.Rewrite(content)
+	if notText != nil || old.Len() == 0 {
+		return nil
 	}
+	if copiesLineNumbers(old, content) {
+		return errors.New("nothing was written: leave out the number and the tab that read_file puts before each line")
+	}
+	edit.After.Data, err = old.Rewrite(content)
 	return err
+}
+
+// copiesLineNumbers reports whether content has most of a file's lines as read_file numbers them.
+func copiesLineNumbers(old *patch.Document, content string) bool {
+	copied := 0
+	for line := range strings.Lines(content) {
+		digits, text, numbered := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
+		number, err := strconv.Atoi(digits)
+		if numbered && err == nil && number >= 1 && number <= old.Len() && old.Line(number-1) == text {
+			copied++
+		}
+	}
+	return copied > old.Len()/2
 }
 
 type replacement struct {
