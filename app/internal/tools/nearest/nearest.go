@@ -28,6 +28,30 @@ func Likeness(a, b string) float64 {
 	return float64(head+tail) / float64(max(len(a), len(b), 1))
 }
 
+// Within finds where in a line the part begins that is most like a text, and how alike the two are.
+func Within(line, text string) (start int, likeness float64) {
+	// A few characters more or fewer, or of other sizes, move the part's end by up to slack.
+	const enoughToTell, mostStarts, slack = 200, 16, 4
+	text = text[:min(len(text), enoughToTell)]
+	at := 0
+	for range mostStarts {
+		for size := max(len(text)-slack, 0); size <= len(text)+slack; size++ {
+			if l := Likeness(line[at:min(at+size, len(line))], text); l > likeness {
+				start, likeness = at, l
+			}
+		}
+		if text == "" || at == len(line) {
+			break
+		}
+		next := strings.IndexByte(line[at+1:], text[0])
+		if next < 0 {
+			break
+		}
+		at += next + 1
+	}
+	return start, likeness
+}
+
 // Difference names the first character in which what is there differs from what the model has.
 func Difference(there, wanted string) string {
 	column := 1

@@ -30,7 +30,8 @@ func (d *Document) explainMiss(wanted []string) error {
 		part, cause := has, ""
 		switch {
 		case squeeze(has) != squeeze(wanted[i]) && i == 0:
-			part = aligned(has, wanted[i])
+			at, _ := nearest.Within(has, wanted[i])
+			part = has[at:]
 		case squeeze(has) != squeeze(wanted[i]):
 		case strings.Count(has, "\t") != strings.Count(wanted[i], "\t"):
 			cause = " (tabs and spaces differ)"
@@ -72,28 +73,11 @@ func (d *Document) mostAgreeing(wanted []string) int {
 func (d *Document) mostAlike(wanted []string) int {
 	longest := slices.MaxFunc(wanted, func(a, b string) int { return len(a) - len(b) })
 	place := slices.Index(wanted, longest)
-	const enoughToTell = 300
-	longest = strings.TrimSpace(longest[:min(len(longest), enoughToTell)])
-	best, likeness := -1, 0.3
+	best, most := -1, 0.5
 	for i := place; i < len(d.lines); i++ {
-		part := aligned(strings.TrimSpace(d.lines[i].shown), longest)
-		// The text may end inside the line, where characters of other sizes have moved that end.
-		for end := max(len(longest)-4, 0); end <= len(longest)+4; end++ {
-			if l := nearest.Likeness(part[:min(end, len(part))], longest); l > likeness {
-				best, likeness = i-place, l
-			}
+		if _, likeness := nearest.Within(strings.TrimSpace(d.lines[i].shown), strings.TrimSpace(longest)); likeness > most {
+			best, most = i-place, likeness
 		}
 	}
 	return best
-}
-
-// aligned is a line from where the wanted text seems to begin in it.
-func aligned(line, wanted string) string {
-	const longest, shortest = 16, 3
-	for size := min(len(wanted), longest); size >= shortest; size /= 2 {
-		if at := strings.Index(line, wanted[:size]); at >= 0 && strings.TrimSpace(wanted[:size]) != "" {
-			return line[at:]
-		}
-	}
-	return line
 }

@@ -84,7 +84,8 @@ func redirectPatch(d *draft) error {
 	if !found {
 		return errors.New("apply_patch is no program: give it the patch in a call of its own, with no other command")
 	}
-	if workdir, _ := d.arguments["workdir"].(string); !path.IsAbs(folder) && !strings.HasPrefix(folder, "~") {
+	workdir, _ := d.arguments["workdir"].(string)
+	if !path.IsAbs(folder) && !strings.HasPrefix(folder, "~") {
 		folder = path.Join(workdir, folder)
 	}
 	d.tool = editor
