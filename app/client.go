@@ -21,6 +21,8 @@ type ClientOptions struct {
 	Ask func(context.Context, modes.Question) (modes.Answer, error)
 	// Intend gets what the client's own inputs want of it. It must not block.
 	Intend func(Intent)
+	// Watched reports whether the user is looking at the client now, and so needs no Notification.
+	Watched func() bool
 }
 
 // Client is one user of a session: a screen, a script or another program. Any goroutine may use it.
@@ -174,7 +176,7 @@ func (cs *clients) recipient(submitter *Client, intent Intent) *Client {
 
 func (c *Client) takesIntentsOfScreens() bool { return c.opts.Screen && c.opts.Intend != nil }
 
-// Intent is something for a client to do: a Compose, SwitchMode, EditFile, ClearView or Quit.
+// Intent is something for a client to do: a Compose, SwitchMode, EditFile, ClearView, Print, Notification or Quit.
 type Intent interface{ intent() }
 
 type (

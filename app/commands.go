@@ -49,6 +49,7 @@ func (s *Session) ownCommands() []Command {
 		table = append(table, Command{Name: string(mode), Group: "Modes", Help: fmt.Sprintf("Switch to %s mode", mode), Run: intending(SwitchMode{mode})})
 	}
 	return append(table,
+		s.printCommand(),
 		Command{Name: "help", Group: "Modes", Help: "List the commands", Run: s.help},
 		Command{Name: "exit", Aliases: []string{"quit"}, Group: "Modes", Help: "Quit", Run: intending(Quit{})},
 	)

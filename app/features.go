@@ -26,6 +26,12 @@ func (s *Session) Setup(ctx context.Context) (string, error) { return s.setup.Ru
 // PickSession is `workbench -r`: it resumes this directory's only session, or lets the user choose.
 func (s *Session) PickSession(ctx context.Context) error { return s.history.Pick(ctx) }
 
+// PastSession is a stored session in one line.
+type PastSession = history.Brief
+
+// RecentSessions describes the newest of this directory's other sessions. It reads the disk.
+func (s *Session) RecentSessions(most int) ([]PastSession, error) { return s.history.Recent(most) }
+
 // ManageTools is `workbench tools`.
 func (s *Session) ManageTools(ctx context.Context, words []string) (string, error) {
 	return s.permissions.ManageTools(ctx, words)

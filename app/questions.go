@@ -15,6 +15,7 @@ import (
 func (s *Session) Ask(ctx context.Context, q modes.Question) (modes.Answer, error) {
 	open := s.questions.open(ctx, q, &s.clients)
 	s.Notify()
+	s.notifier.Asked(q)
 	select {
 	case <-open.ctx.Done():
 		s.questions.settle(open, modes.Answer{}, ctx.Err())

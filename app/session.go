@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"workbench/app/config"
+	"workbench/app/internal/notify"
 	"workbench/modes"
 	"workbench/modes/prompt/llm"
 	"workbench/modes/prompt/tools"
@@ -65,6 +66,7 @@ type Session struct {
 	queues      queues
 	questions   questions
 	clients     clients
+	notifier    *notify.Notifier
 	// opener is the client that Options describes.
 	opener *Client
 
@@ -90,7 +92,8 @@ func Open(opts Options) (*Session, error) {
 	s := &Session{opts: opts, config: settings, modes: map[modes.Name]modes.Mode{}}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.transcripts = transcripts{store: store.Store{Root: config.SessionsDir()}, dir: dir, changed: s.Notify, publish: s.clients.publish}
-	s.queues = queues{run: s.runJob, changed: s.Notify, ended: s.clients.signalEnded}
+	s.queues = queues{run: s.runAndNotify, changed: s.Notify, ended: s.clients.signalEnded}
+	s.notifier = newNotifier(s)
 	s.questions.screenCanCome = opts.Interactive
 	s.opener = s.Join(ClientOptions{Ask: opts.Ask, Intend: opts.Intend})
 

@@ -8,6 +8,7 @@ type Settings struct {
 	Models
 	Mode        string            `toml:"mode" default:"code" choices:"code,prompt,shell" help:"The mode that the screen opens in"`
 	Theme       string            `toml:"theme" default:"auto" help:"A theme's name, or auto to follow the terminal's background"`
+	Notify      string            `toml:"notify" default:"auto" help:"How to call you when long work ends or a question opens: auto, bell, off, or a command that gets the message as $1"`
 	Role        string            `toml:"role" help:"The role that sessions start with"`
 	Permissions Permissions       `toml:"permissions"`
 	Agent       Agent             `toml:"agent"`

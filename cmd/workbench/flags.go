@@ -16,8 +16,9 @@ import (
 
 // flags is what the command line says. The commands share one.
 type flags struct {
-	session app.Options
-	json    bool
+	session  app.Options
+	json     bool
+	worktree string
 
 	debug, debugStarted bool
 
@@ -140,6 +141,7 @@ func (f *flags) addSession(set *pflag.FlagSet) {
 	set.StringVarP(&f.session.Resume, "resume", "r", "", "resume a session, by its id's `PREFIX`")
 	set.StringVarP(&f.session.Attach, "attach", "k", "", "join a running kernel, by its id's `PREFIX`")
 	set.StringVar(&f.session.Gateway, "gateway", "", "use the kernels of the Jupyter server at `URL`")
+	set.StringVarP(&f.worktree, "worktree", "w", "", "work in the git worktree and branch of this `NAME`")
 	set.BoolVar(&f.json, "json", false, "print one JSON event a line")
 }
 
@@ -147,6 +149,9 @@ func (f *flags) addSession(set *pflag.FlagSet) {
 func (f *flags) options() (app.Options, error) {
 	if f.session.Continue && f.session.Resume != "" {
 		return app.Options{}, misuse("-c and -r each choose a session: give one of them")
+	}
+	if err := f.enterWorktree(); err != nil {
+		return app.Options{}, err
 	}
 	f.session.Connect, f.session.Commands = apis.Connect, ui.Commands
 	return f.session, nil

@@ -14,6 +14,7 @@ const (
 	// cardFact is the last record of a file that was closed, so a listing reads only its end.
 	cardFact   = "card"
 	digestFact = "digest"
+	nameFact   = "name"
 	// previewInputs is how many of the latest inputs a card shows.
 	previewInputs = 8
 )
@@ -38,13 +39,19 @@ type Digest struct {
 // Record keeps the digest with its session.
 func (d Digest) Record(log *transcript.Log) { log.Set(digestFact, encode(d)) }
 
+// Name is the title that the user gave a session, or empty.
+func Name(log *transcript.Log) string { return log.Fact(nameFact) }
+
+// SetName gives a session its title.
+func SetName(log *transcript.Log, name string) { log.Set(nameFact, name) }
+
 func encode(value any) string {
 	text, _ := json.Marshal(value) // only strings and numbers
 	return string(text)
 }
 
-// CardOf describes a session. The title is its first prompt, which best says what it was for, or else its first input.
-// For a stock prompt it is the answer.
+// CardOf describes a session. The title is its name, or its first prompt, which best says what it was for,
+// or else its first input. For a stock prompt it is the answer.
 func CardOf(dir string, log *transcript.Log) Card {
 	snapshot := log.Snapshot()
 	card := Card{Title: "(hidden)", Dir: dir, Exchanges: snapshot.Exchanges()}
@@ -61,6 +68,7 @@ func CardOf(dir string, log *transcript.Log) Card {
 			card.Title = cmp.Or(firstWords(b.Text), card.Title)
 		}
 	}
+	card.Title = cmp.Or(Name(log), card.Title)
 	var preview strings.Builder
 	for _, b := range inputs[max(len(inputs)-previewInputs, 0):] {
 		preview.WriteString(strconv.Itoa(b.Exchange) + " " + b.Headline() + "\n")

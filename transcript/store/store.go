@@ -124,9 +124,7 @@ func (s Store) Resume(path string, notify func()) (*Resumed, error) {
 	}
 	f.header = session.Header
 	if !locked {
-		f = s.newFile(session.Header.Dir, notify)
-		_, records, _ := bytes.Cut(data, []byte("\n"))
-		f.unsaved.Write(records)
+		f = s.forkFile(session.Header.Dir, data, notify)
 		why := "is open elsewhere"
 		if lockErr != nil {
 			why = fmt.Sprintf("cannot be added to (%v)", lockErr)

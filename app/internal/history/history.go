@@ -27,6 +27,8 @@ type Options struct {
 	Host   Host
 	Config *config.Config
 	Store  store.Store
+	// File is the current session's.
+	File func() *store.File
 	// Dir is the directory that the session began in.
 	Dir string
 	// Interactive is set when the user can be asked to pick and to confirm.
@@ -74,6 +76,8 @@ func (h *History) Commands() []slash.Command {
 			Complete: func([]string) []string { return []string{"all", "work", "meta", "1d", "7d"} },
 		},
 		{Name: "resume", Group: group, Usage: "[ID]", Help: "Go on with a past session", Run: h.resume, Complete: ids},
+		{Name: "fork", Group: group, Help: "Copy the transcript to a new session, without the variables", Run: h.fork},
+		{Name: "name", Group: group, Usage: "TEXT", Help: "Give this session a title", Run: h.name},
 		{Name: "extract", Group: group, Usage: "ID [N…]", Help: "Bring exchanges of a past session into this one", Run: h.extract, Complete: ids},
 		{Name: "delete", Group: group, Usage: "ID", Help: "Delete a past session", Run: h.deleteSession, Complete: ids},
 		{Name: "digest", Group: group, Help: "Have the model give this session a summary, tags and a type", Queue: modes.Prompt, Run: h.digest},
