@@ -65,7 +65,7 @@ func (s *Session) help(context.Context, string) (string, error) {
 		}
 		rows = append(rows, []string{"  " + c.Synopsis(), c.Help})
 	}
-	return "Start an input with ; for code, . for a prompt or ! for the shell. F1 lists every key.\n" + slash.Table(rows), nil
+	return "Start an input with ; for code, . for a prompt or ! for the shell. " + s.Settings().Keys.Key("palette", "F1") + " lists every key.\n" + slash.Table(rows), nil
 }
 
 // editOwnFile opens one of workbench's files in the user's editor, and then calls edited.

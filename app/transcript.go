@@ -40,7 +40,7 @@ func (s *Session) switchTo(path string) error {
 		return fmt.Errorf("%w; leaving it now would lose work", err)
 	}
 	if slices.ContainsFunc(modes.All, s.Busy) {
-		return errors.New("something is still running: wait for it, or interrupt it with ctrl-C")
+		return errors.New("something is still running: wait for it, or interrupt it")
 	}
 	wasPrivate := s.Private()
 	if err := s.transcripts.load(path); err != nil {

@@ -28,8 +28,8 @@ func (w *workspace) HandleKey(key *tcell.EventKey) {
 		return
 	}
 	w.composer.BeforeKey(name)
-	if !w.keysInForce().Press(name) && keys.IsText(key) {
-		w.Type(name)
+	if !w.keymap.bindings.Apply(w.keysInForce()).Press(name) && keys.IsText(key) {
+		w.Type(string(key.Rune()))
 	}
 }
 

@@ -20,7 +20,7 @@ func (w *workspace) openPalette() {
 			if table != w.anywhereKeys {
 				detail += " (" + strings.ToLower(table.Title) + ")"
 			}
-			question.Items = append(question.Items, modes.Item{Label: action.Help, Detail: detail})
+			question.Items = append(question.Items, modes.Item{Label: action.Help, Detail: detail + " · " + action.Name})
 			picks = append(picks, func() { w.pickAction(table, action) })
 		}
 	}

@@ -33,6 +33,7 @@ type workspace struct {
 	status   statusBar
 	desktop  *desktop
 	styler   styler
+	keymap   keymap
 	mouse    mouse
 	pacer    *pacer
 
@@ -101,6 +102,7 @@ func (w *workspace) refresh() {
 	log := w.Session.Log()
 	isNew := log != w.Log
 	w.styler.update(w.Screen, isNew)
+	w.keymap.update(w)
 	if isNew {
 		w.Log = log
 		w.View = view.New(w.Renderer)
@@ -110,6 +112,7 @@ func (w *workspace) refresh() {
 	w.Snapshot = log.Snapshot()
 	w.Activities = w.Session.Activities()
 	w.View.Renderer = w.Renderer
+	w.View.Hint = w.Keys.Hint
 	w.View.Show(w.Snapshot, w.layout.transcriptArea)
 }
 

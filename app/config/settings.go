@@ -18,4 +18,5 @@ type Settings struct {
 	Prompt      Prompt            `toml:"prompt"`
 	MCP         MCP               `toml:"mcp"`
 	Backup      Backup            `toml:"backup"`
+	Keys        Bindings          `toml:"keys" help:"The keys of the action with this name, in place of its own"`
 }

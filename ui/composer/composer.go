@@ -229,7 +229,7 @@ func (c *Composer) RedoWarning() string {
 		return ""
 	}
 	if in, command := c.screen.Session.Resolve(c.Input()); command != nil || in.Mode != modes.Name(c.redoing.Kind) {
-		return fmt.Sprintf("Not the kind of #%d, so enter adds it at the end", c.redoing.Exchange)
+		return fmt.Sprintf("Not the kind of #%d, so %s adds it at the end", c.redoing.Exchange, c.screen.Keys.Key("submit"))
 	}
-	return fmt.Sprintf("Redo: enter replaces #%d and all after it · esc disarms", c.redoing.Exchange)
+	return c.screen.Keys.Hint(fmt.Sprintf("Redo: {submit} replaces #%d and all after it · {escape} disarms", c.redoing.Exchange))
 }

@@ -93,6 +93,6 @@ func (c *Composer) pasteAllFences() {
 	}
 	c.Compose(all)
 	if len(texts) < len(fences) {
-		c.screen.Say("Left out %s for another mode · shift-alt-down steps through all", transcript.Count(len(fences)-len(texts), "block"))
+		c.screen.Say("Left out %s for another mode · %s steps through all", transcript.Count(len(fences)-len(texts), "block"), c.screen.Keys.Key("paste-code-next"))
 	}
 }

@@ -51,8 +51,8 @@ func (c *Composer) ownTable() *keys.Table {
 
 func (c *Composer) popupTable() *keys.Table {
 	return &keys.Table{Title: "Completions", Actions: []keys.Action{
-		keys.Step("completion-previous", "shift-tab up", "Take the completion before, or scroll the description up", c.stepPopup, -1),
-		keys.Step("completion-next", "tab down", "Take the next completion, or scroll the description down", c.stepPopup, 1),
+		keys.Step("completion-previous", "up shift-tab", "Take the completion before, or scroll the description up", c.stepPopup, -1),
+		keys.Step("completion-next", "down tab", "Take the next completion, or scroll the description down", c.stepPopup, 1),
 		keys.Step("completion-page-up", "pgup", "Go up a page", c.stepPopup, -maxCompletionRows),
 		keys.Step("completion-page-down", "pgdn", "Go down a page", c.stepPopup, maxCompletionRows),
 		keys.New("completion-close", "esc", "Close", c.ClosePopup),

@@ -115,7 +115,7 @@ func (c *Composer) DrawPopup(area *canvas.Rect) {
 		rows := area.CutBottom(min(p.layout.Len(), area.H*2/3))
 		rows.CutLeft(view.Gutter)
 		p.list.Draw(c.screen, rows, p.layout.Len(), p.layout.Line, nil)
-		c.screen.DrawRule(area.CutBottom(1), render.Line{render.Styled("up, down scroll · esc closes", theme.Muted)})
+		c.screen.DrawRule(area.CutBottom(1), render.Line{render.Styled(c.screen.Keys.Hint("{completion-previous}, {completion-next} scroll · {completion-close} closes"), theme.Muted)})
 		return
 	}
 	rows := area.CutBottom(min(len(p.candidates), maxCompletionRows, area.H/2))

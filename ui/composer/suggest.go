@@ -50,7 +50,7 @@ func (c *Composer) askModel(ask func(context.Context, app.Input) (string, error)
 	c.CancelSuggestion()
 	ctx, cancel := context.WithCancel(c.screen.Context)
 	c.stopRequest = cancel
-	c.screen.Say("Asking the suggest model · esc cancels")
+	c.screen.Say("%s", c.screen.Keys.Hint("Asking the suggest model · {escape} cancels"))
 	go func() {
 		answer, err := ask(ctx, typed)
 		c.screen.Post(func() {

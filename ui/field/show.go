@@ -18,6 +18,8 @@ type Look struct {
 	Prose bool
 	// Masked shows a dot for each character.
 	Masked bool
+	// OpenKey is the key that opens a folded paste.
+	OpenKey string
 }
 
 // shown is the text as last drawn, with a chip in place of each folded paste.
@@ -76,7 +78,7 @@ func (s *shown) layOut() {
 	}
 	for _, p := range s.state.pastes {
 		if p.folded && !s.look.Masked {
-			substitute(p.Span, chipLabel(source[p.Start:p.End]))
+			substitute(p.Span, chipLabel(source[p.Start:p.End], s.look.OpenKey))
 		}
 		pasted = append(pasted, transcript.Span{Start: s.toShown(p.Start), End: s.toShown(p.End)})
 	}
@@ -89,11 +91,11 @@ func (s *shown) layOut() {
 	}
 }
 
-func chipLabel(text string) string {
+func chipLabel(text, openKey string) string {
 	if lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; lines > 1 {
-		return fmt.Sprintf(" %d lines pasted · ctrl-O opens ", lines)
+		return fmt.Sprintf(" %d lines pasted · %s opens ", lines, openKey)
 	}
-	return fmt.Sprintf(" %d bytes pasted · ctrl-O opens ", len(text))
+	return fmt.Sprintf(" %d bytes pasted · %s opens ", len(text), openKey)
 }
 
 func (s *shown) toShown(offset int) int {

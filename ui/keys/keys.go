@@ -8,13 +8,16 @@ import (
 	"strings"
 )
 
+const noKey = "(no key)"
+
 // Action is one thing that a key does.
 type Action struct {
 	// Name stands for the action wherever it is referred to. No other action has it.
 	Name string
-	// Keys are written as Name writes them.
-	Keys []string
-	Help string
+	// Keys are those in force, written as Name writes them.
+	Keys     []string
+	defaults []string
+	Help     string
 	// Run gets the place in Keys of the key that was pressed. That matters only if Numbered is set.
 	Run      func(key int)
 	Numbered bool
@@ -24,7 +27,8 @@ type Action struct {
 
 // New makes an action. Spaces divide its keys.
 func New(name, keys, help string, run func()) Action {
-	return Action{Name: name, Keys: strings.Fields(keys), Help: help, Run: func(int) { run() }}
+	defaults := strings.Fields(keys)
+	return Action{Name: name, Keys: defaults, defaults: defaults, Help: help, Run: func(int) { run() }}
 }
 
 // Step makes an action that calls move with a fixed step.
@@ -38,6 +42,7 @@ func Digits(name, prefix string, first int, help string, run func(int)) Action {
 	for digit := first; digit <= 9; digit++ {
 		a.Keys = append(a.Keys, fmt.Sprint(prefix, digit))
 	}
+	a.defaults = a.Keys
 	return a
 }
 
@@ -52,10 +57,14 @@ func (a Action) Applies() bool { return a.When == nil || a.When() }
 
 // Label writes the keys, and a run of digits as a range.
 func (a Action) Label() string {
-	if a.Numbered {
-		return a.Keys[0] + "…" + a.Keys[len(a.Keys)-1]
+	keys := slices.DeleteFunc(slices.Clone(a.Keys), func(key string) bool { return key == "" })
+	switch {
+	case len(keys) == 0:
+		return noKey
+	case a.Numbered && slices.Equal(keys, a.defaults):
+		return keys[0] + "…" + keys[len(keys)-1]
 	}
-	return strings.Join(a.Keys, ", ")
+	return strings.Join(keys, ", ")
 }
 
 // Table is the actions of one part of the screen.
@@ -65,6 +74,8 @@ type Table struct {
 	Actions []Action
 	// Reach, if set, gives that part the keyboard, for an action that is picked in the palette.
 	Reach func()
+	// TakesText is set if text is typed while the table is in force, as in a search.
+	TakesText bool
 }
 
 // Tables are searched in order.
@@ -95,6 +106,19 @@ func (tables Tables) Action(name string) (Action, bool) {
 	return Action{}, false
 }
 
+func (tables Tables) has(name string) bool {
+	_, found := tables.Action(name)
+	return found
+}
+
+func (tables Tables) actions() []Action {
+	var actions []Action
+	for _, table := range tables {
+		actions = append(actions, table.Actions...)
+	}
+	return actions
+}
+
 // Means reports whether a key belongs to one of the named actions.
 func (tables Tables) Means(key string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {
@@ -108,7 +132,29 @@ func (tables Tables) Key(name string) string {
 	if action, _ := tables.Action(name); len(action.Keys) > 0 {
 		return action.Keys[0]
 	}
-	return ""
+	return noKey
+}
+
+// Hint writes the keys in force into hints such as "{type} type · {split-close} close". A hint for an
+// action without a key is left out.
+func (tables Tables) Hint(hints string) string {
+	var written []string
+	for hint := range strings.SplitSeq(hints, " · ") {
+		var text strings.Builder
+		for hint != "" {
+			before, rest, named := strings.Cut(hint, "{")
+			text.WriteString(before)
+			name, after, _ := strings.Cut(rest, "}")
+			if named {
+				text.WriteString(tables.Key(name))
+			}
+			hint = after
+		}
+		if !strings.Contains(text.String(), noKey) {
+			written = append(written, text.String())
+		}
+	}
+	return strings.Join(written, " · ")
 }
 
 // Distinct leaves out each table whose title an earlier one has, as when two panes share their actions.
@@ -127,9 +173,9 @@ func (tables Tables) Reference() string {
 	var page strings.Builder
 	asCode := strings.NewReplacer(", ", "`, `", "…", "`…`")
 	for _, table := range tables {
-		fmt.Fprintf(&page, "\n## %s\n\n| Keys | Action |\n|---|---|\n", table.Title)
+		fmt.Fprintf(&page, "\n## %s\n\n| Keys | Action | Name |\n|---|---|---|\n", table.Title)
 		for _, action := range table.Actions {
-			fmt.Fprintf(&page, "| `%s` | %s |\n", asCode.Replace(action.Label()), action.Help)
+			fmt.Fprintf(&page, "| `%s` | %s | `%s` |\n", strings.ReplaceAll(asCode.Replace(action.Label()), "|", `\|`), action.Help, action.Name)
 		}
 	}
 	return page.String()

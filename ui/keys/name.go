@@ -8,42 +8,61 @@ import (
 	"github.com/gdamore/tcell/v2"
 )
 
+// shiftedDigits are what shift makes of 1 to 9.
+const shiftedDigits = "!@#$%^&*("
+
+type modifiers struct{ ctrl, alt, shift bool }
+
 // Name writes a key as the tables do, whichever protocol the terminal sent it in.
-// A character that is only text is its own name.
+// A character that is only text is its own name, but for "space".
 func Name(key *tcell.EventKey) string {
 	mods := key.Modifiers()
-	ctrl := mods&tcell.ModCtrl != 0
-	alt := mods&(tcell.ModAlt|tcell.ModMeta) != 0
-	shift := mods&tcell.ModShift != 0
-	name := string(key.Rune())
+	held := modifiers{ctrl: mods&tcell.ModCtrl != 0, alt: mods&(tcell.ModAlt|tcell.ModMeta) != 0, shift: mods&tcell.ModShift != 0}
 	switch k := key.Key(); {
 	case k == tcell.KeyBacktab:
-		name, shift = "tab", true
+		held.shift = true
+		return held.write("tab")
 	case k >= tcell.KeyF1 && k <= tcell.KeyF64:
-		name = tcell.KeyNames[k]
+		return held.write(tcell.KeyNames[k])
 	case k >= tcell.KeyCtrlSpace && k <= tcell.KeyCtrlUnderscore:
-		name, ctrl = string(rune('@'+k-tcell.KeyCtrlSpace)), true
+		held.ctrl = true
+		return held.character(rune('@' + k - tcell.KeyCtrlSpace))
 	case k != tcell.KeyRune:
-		name = strings.ToLower(tcell.KeyNames[k])
-	case !ctrl && !alt:
+		return held.write(strings.ToLower(tcell.KeyNames[k]))
+	}
+	return held.character(key.Rune())
+}
+
+// character names the key of a character.
+func (held modifiers) character(char rune) string {
+	name := string(char)
+	if char == ' ' || char == '@' && held.ctrl {
+		name = "space"
+	}
+	switch {
+	case !held.ctrl && !held.alt:
 		return name
-	case ctrl:
-		name = strings.ToUpper(name)
-	case strings.Contains("!@#$%^&*(", name):
-		name, shift = strconv.Itoa(strings.Index("!@#$%^&*(", name)+1), true
-	case shift || unicode.IsUpper(key.Rune()):
-		name, shift = strings.ToUpper(name), true
-	}
-	if ctrl && alt && name == "M" {
+	case name == "space":
+	case held.ctrl && held.alt && unicode.ToUpper(char) == 'M':
 		return "alt-enter"
+	case held.ctrl:
+		name = strings.ToUpper(name)
+	case strings.Contains(shiftedDigits, name):
+		name, held.shift = strconv.Itoa(strings.Index(shiftedDigits, name)+1), true
+	case held.shift || unicode.IsUpper(char):
+		name, held.shift = strings.ToUpper(name), true
 	}
-	if alt {
+	return held.write(name)
+}
+
+func (held modifiers) write(name string) string {
+	if held.alt {
 		name = "alt-" + name
 	}
-	if shift {
+	if held.shift {
 		name = "shift-" + name
 	}
-	if ctrl {
+	if held.ctrl {
 		name = "ctrl-" + name
 	}
 	return name

@@ -36,6 +36,7 @@ type FieldLook struct {
 // DrawField draws text being typed at the bottom of an area, and returns the rest of the caret's row.
 func (s *Screen) DrawField(area *canvas.Rect, f *field.Field, look FieldLook) canvas.Rect {
 	look.Width = area.W - view.Gutter
+	look.OpenKey = s.Keys.Key("fold-last")
 	lines, x, y := f.Show(s.Renderer, look.Look)
 	rows := area.CutBottom(len(lines))
 	s.Canvas.Draw(rows.CutLeft(view.Gutter), look.Mark)

@@ -192,8 +192,8 @@ func (v *View) badge(it item) render.Line {
 	for _, tag := range tags(b) {
 		add(tag, theme.Warning)
 	}
-	if b.Kind == transcript.Image && !it.folded && !v.Whole {
-		add("ctrl-T, o opens", theme.Muted)
+	if b.Kind == transcript.Image && !it.folded && !v.Whole && v.Hint != nil {
+		add(v.Hint("{browser}, {open-image} opens"), theme.Muted)
 	}
 	if !b.Kind.IsInput() && !holdsWork(b) {
 		return line

@@ -13,6 +13,8 @@ const Gutter = 4
 
 // View is the state of one pane.
 type View struct {
+	// Hint, if set, writes the keys in force into a hint.
+	Hint     func(string) string
 	Renderer *render.Renderer
 	// Whole shows every block open, from the top, as the split does.
 	Whole bool

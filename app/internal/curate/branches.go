@@ -24,7 +24,7 @@ func (c *Curator) Rewind(root *transcript.Block) string {
 func (c *Curator) branches(ctx context.Context, argument string) (string, error) {
 	branches := c.opts.Host.Log().Branches()
 	if len(branches) == 0 {
-		return "There are no other branches. A redo (alt-r) or /rewind leaves one.", nil
+		return "There are no other branches. A redo or /rewind leaves one.", nil
 	}
 	if argument == "" {
 		return c.pickBranch(ctx, branches)

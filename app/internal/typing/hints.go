@@ -40,10 +40,10 @@ func (a *Assistant) HintAtMode(cell *transcript.Block) {
 	first, _ := slash.CutWord(cell.Text)
 	isProse = isProse && !slices.Contains(strings.Fields("for import from def class if elif while with return del assert raise print"), first)
 	unreadable := slices.ContainsFunc(a.opts.Host.Log().Snapshot().Group(cell.ID), func(b *transcript.Block) bool { return b.Meta.Name == "SyntaxError" })
-	switch {
+	switch keys := a.opts.Config.Get().Keys; {
 	case unreadable && a.LooksLikeCommand(cell.Text):
-		a.opts.Host.Tell("For the shell, start with ! or press alt-s.")
+		a.opts.Host.Tell("For the shell, start with ! or press %s.", keys.Key("shell-mode", "alt-s"))
 	case isProse && (unreadable || strings.HasSuffix(cell.Text, "?")):
-		a.opts.Host.Tell("For the model, start with a dot or press alt-p.")
+		a.opts.Host.Tell("For the model, start with a dot or press %s.", keys.Key("prompt-mode", "alt-p"))
 	}
 }

@@ -112,7 +112,7 @@ func (u *Usage) Compact(ctx context.Context, how string) (string, error) {
 	case summary == nil:
 		return "There is nothing to summarise.", nil
 	}
-	return fmt.Sprintf("The context went from %s to %s tokens. In the browser (ctrl-T), e edits the summary and h undoes it.",
+	return fmt.Sprintf("The context went from %s to %s tokens. In the browser, you can edit the summary, or hide it to undo this.",
 		withCommas(before), withCommas(u.opts.Mode.Use().Tokens)), nil
 }
 

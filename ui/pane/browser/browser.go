@@ -50,7 +50,7 @@ func New(s *pane.Screen) *Pane {
 		keys.New("browser-close", "esc q", "Leave the browser", func() { s.Layout.Close(p) }),
 	}}
 	p.browseKeys = keys.Tables{own, curate.Table(s, p.current)}
-	p.searchKeys = keys.Tables{{Title: "Search", Actions: []keys.Action{
+	p.searchKeys = keys.Tables{{Title: "Search", TakesText: true, Actions: []keys.Action{
 		keys.New("search-accept", "enter", "Stay on the match", func() { p.search.typing = false }),
 		keys.New("search-cancel", "esc ctrl-C", "Go back to where the search began", p.cancelSearch),
 	}}}
@@ -68,11 +68,15 @@ func (p *Pane) Keys() keys.Tables {
 	return p.browseKeys
 }
 
+// BrowseKeys are the tables in force while no search is being typed.
+func (p *Pane) BrowseKeys() keys.Tables { return p.browseKeys }
+
 // AllKeys are the tables for browsing and for searching.
 func (p *Pane) AllKeys() keys.Tables { return append(p.browseKeys, p.searchKeys...) }
 
 func (p *Pane) Hint() string {
-	return "h hide · e edit · / search · y copy · s split · i type · E redo · p pin · esc leave"
+	return p.screen.Keys.Hint("{hide-exchange} hide · {edit-block} edit · {search-forward} search · {copy-block} copy · {split} split · " +
+		"{type} type · {redo-exchange} redo · {pin} pin · {browser-close} leave")
 }
 
 // Focus opens a closed browser at the text in sight.

@@ -36,7 +36,7 @@ func New(s *pane.Screen) *Tab {
 
 func (t *Tab) Title() string     { return "Changes" }
 func (t *Tab) Keys() keys.Tables { return keys.Tables{t.rows.Table} }
-func (t *Tab) Hint() string      { return "enter diff · /undo [FILE]" }
+func (t *Tab) Hint() string      { return t.screen.Keys.Hint("{row-open} diff · /undo [FILE]") }
 func (t *Tab) Focus()            {}
 
 // Draw draws a row for each file.

@@ -37,7 +37,9 @@ func New(s *pane.Screen) *Tab {
 
 func (t *Tab) Title() string     { return "Context" }
 func (t *Tab) Keys() keys.Tables { return t.tables }
-func (t *Tab) Hint() string      { return "h hide · e edit · p pin · tab next" }
+func (t *Tab) Hint() string {
+	return t.screen.Keys.Hint("{hide-exchange} hide · {edit-block} edit · {pin} pin · {tab-next} next")
+}
 
 // Focus selects the newest exchange.
 func (t *Tab) Focus() { t.rows.Selected = max(t.drawn-1, 0) }

@@ -55,8 +55,19 @@ func (p *Pane) AllKeys() keys.Tables {
 	return tables
 }
 
+// TabKeys are the tables in force in each tab.
+func (p *Pane) TabKeys() []keys.Tables {
+	var tables []keys.Tables
+	for _, tab := range p.tabs {
+		tables = append(tables, slices.Concat(tab.Keys(), keys.Tables{p.table}))
+	}
+	return tables
+}
+
 // Hint leaves out the tab's hint, which stands under the tab.
-func (p *Pane) Hint() string { return "i type · < > resize · esc close" }
+func (p *Pane) Hint() string {
+	return p.screen.Keys.Hint("{type} type · {pane-narrower} {pane-wider} resize · {side-close} close")
+}
 
 // Focus passes to the tab in front.
 func (p *Pane) Focus() { p.tabs[p.front].Focus() }

@@ -52,8 +52,10 @@ func Fixed(s *pane.Screen, title string, b *transcript.Block) *Pane {
 }
 
 func (p *Pane) Keys() keys.Tables { return keys.Tables{p.table} }
-func (p *Pane) Hint() string      { return "i type · < > resize · esc close" }
-func (p *Pane) Focus()            {}
+func (p *Pane) Hint() string {
+	return p.screen.Keys.Hint("{type} type · {pane-narrower} {pane-wider} resize · {split-close} close")
+}
+func (p *Pane) Focus() {}
 
 // Shows reports whether the pane shows a block of the transcript.
 func (p *Pane) Shows(id transcript.ID) bool { return p.id == id }

@@ -35,7 +35,7 @@ func New(s *pane.Screen) *Tab {
 
 func (t *Tab) Title() string     { return "Variables" }
 func (t *Tab) Keys() keys.Tables { return keys.Tables{t.rows.Table} }
-func (t *Tab) Hint() string      { return "tab next" }
+func (t *Tab) Hint() string      { return t.screen.Keys.Hint("{tab-next} next") }
 func (t *Tab) Focus()            {}
 
 // Draw gives each value a row of its own, since the pane is narrow.
