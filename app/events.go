@@ -49,6 +49,8 @@ type Event struct {
 	State string           `json:"state,omitempty"`
 	Exit  int              `json:"exit,omitempty"`
 	Usage transcript.Usage `json:"usage,omitzero"`
+	// Step is which request of its turn the model answered with the block, from 1.
+	Step int `json:"step,omitempty"`
 	// MIME and Data are an image.
 	MIME string `json:"mime,omitempty"`
 	Data []byte `json:"data,omitempty"`
@@ -99,6 +101,7 @@ func eventFor(log *transcript.Log, op transcript.Op) (Event, bool) {
 		event.Type = Ended
 		event.State, event.Exit = cmp.Or(string(b.State), "done"), b.Exit
 		event.Usage = b.Meta.Usage
+		event.Step = b.Meta.Step
 		event.MIME, event.Data = b.Meta.MIME, b.Meta.Data
 	case transcript.OpAppend:
 		if op.Text == "" {

@@ -2,6 +2,10 @@
 // and at ten times that, on inputs made from a seed. It prints a markdown table.
 //
 //	go run ./cmd/bench [-n RUNS] [-seed N] [PATTERN]
+//
+// With "agent", it gives a real model small tasks instead.
+//
+//	go run ./cmd/bench agent -m MODEL [PATTERN]
 package main
 
 import (
@@ -13,6 +17,7 @@ import (
 	"slices"
 	"time"
 
+	"workbench/cmd/bench/agent"
 	"workbench/cmd/testkit/drive"
 )
 
@@ -35,6 +40,7 @@ type bench struct {
 }
 
 func main() {
+	helpers["agent"] = agent.Bench{Workbench: func() string { return drive.Binary(&scope{}) }, Environ: os.Environ(), Out: os.Stdout}.Run
 	if len(os.Args) > 1 && helpers[os.Args[1]] != nil {
 		if err := helpers[os.Args[1]](os.Args[2:]); err != nil {
 			fmt.Fprintln(os.Stderr, err)
