@@ -83,7 +83,9 @@ func (c *Client) greet(ctx context.Context, channels ...string) error {
 		Implementation string
 		Language       struct{ Name, Version string } `json:"language_info"`
 	}](reply)
-	c.Language, c.Version, c.Implementation = languageName(info.Language.Name), info.Language.Version, info.Implementation
+	c.Language = languageName(info.Language.Name)
+	c.Version = info.Language.Version
+	c.Implementation = info.Implementation
 	if c.Implementation == "ipython" {
 		c.Implementation = "ipykernel"
 	}

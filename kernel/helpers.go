@@ -35,7 +35,8 @@ func literal(value any) string {
 }
 
 func languageName(name string) string {
-	if name = strings.ToLower(name); strings.HasPrefix(name, python) {
+	name = strings.ToLower(name)
+	if strings.HasPrefix(name, python) {
 		return python
 	}
 	return name

@@ -40,7 +40,8 @@ func (l Local) Interpreters() []Interpreter {
 	}
 	top := checkout.Top(l.Dir)
 	for dir := l.Dir; ; dir = filepath.Dir(dir) {
-		if prefixes = append(prefixes, filepath.Join(dir, ".venv")); top == "" || dir == top {
+		prefixes = append(prefixes, filepath.Join(dir, ".venv"))
+		if top == "" || dir == top {
 			break
 		}
 	}

@@ -90,12 +90,17 @@ func (l Local) StartBuiltin(ctx context.Context, interpreter Interpreter) (*Clie
 	var pipes [3]struct{ read, write *os.File }
 	for i := range pipes {
 		var err error
-		if pipes[i].read, pipes[i].write, err = os.Pipe(); err != nil {
+		pipes[i].read, pipes[i].write, err = os.Pipe()
+		if err != nil {
 			return nil, err
 		}
 	}
-	requests, replies, source := pipes[0], pipes[1], pipes[2]
-	cmd.Stdin, cmd.Stdout, cmd.ExtraFiles = requests.read, replies.write, []*os.File{source.read}
+	requests := pipes[0]
+	replies := pipes[1]
+	source := pipes[2]
+	cmd.Stdin = requests.read
+	cmd.Stdout = replies.write
+	cmd.ExtraFiles = []*os.File{source.read}
 	link := newLineLink(replies.read, requests.write)
 	p, err := startProcess(cmd, l.newFiles("workbench-"))
 	if err = errors.Join(err, requests.read.Close(), replies.write.Close(), source.read.Close()); err != nil {

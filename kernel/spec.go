@@ -75,7 +75,8 @@ func unknownKernel(name string, known []string) error {
 func readSpec(dir string) Spec {
 	spec := Spec{Name: strings.ToLower(filepath.Base(dir)), dir: dir}
 	path := filepath.Join(dir, "kernel.json")
-	if spec.Fault = readJSON(path, &spec); spec.Fault == nil && len(spec.Argv) == 0 {
+	spec.Fault = readJSON(path, &spec)
+	if spec.Fault == nil && len(spec.Argv) == 0 {
 		spec.Fault = fmt.Errorf("%s has no argv", path)
 	}
 	spec.Language = languageName(spec.Language)

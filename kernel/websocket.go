@@ -158,7 +158,9 @@ func withoutBuffers(data []byte) []byte {
 	if len(data) < 12 {
 		return nil
 	}
-	count, start, end := binary.BigEndian.Uint32(data), binary.BigEndian.Uint32(data[4:]), uint32(len(data))
+	count := binary.BigEndian.Uint32(data)
+	start := binary.BigEndian.Uint32(data[4:])
+	end := uint32(len(data))
 	if count > 1 {
 		end = min(end, binary.BigEndian.Uint32(data[8:]))
 	}

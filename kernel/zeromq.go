@@ -58,7 +58,8 @@ func dialZeroMQ(ctx context.Context, address connection, exited <-chan struct{})
 				return nil, context.Cause(ctx)
 			}
 		}
-		if l.sockets[channel], err = handshake(ctx, conn, channel, identity); err != nil {
+		l.sockets[channel], err = handshake(ctx, conn, channel, identity)
+		if err != nil {
 			delete(l.sockets, channel)
 			l.close()
 			return nil, errors.Join(err, conn.Close())

@@ -15,6 +15,7 @@ type Log struct {
 	mu       sync.Mutex
 	tree     tree
 	snapshot *Snapshot // nil after a change
+	tap      Tap
 }
 
 // NewLog returns an empty log.

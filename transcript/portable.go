@@ -24,18 +24,27 @@ func (s *Snapshot) Portable(hidden bool) (groups []Group, leftOut int) {
 			if b.Original != nil {
 				b.Meta.Ran = "" // it holds what the user edited out
 			}
-			b.Text, b.Tail, b.Original, b.Delegated = b.Content(), "", nil, nil
-			b.Meta.Replay, b.Meta.Extra, b.Meta.Usage = nil, nil, Usage{}
+			b.Text = b.Content()
+			b.Tail = ""
+			b.Original = nil
+			b.Delegated = nil
+			b.Meta.Replay = nil
+			b.Meta.Extra = nil
+			b.Meta.Usage = Usage{}
 			b.Hidden, b.Meta.Sources = b.HiddenItself(), nil // their ids mean nothing elsewhere
 			if b.State == Running {
 				b.State = Interrupted
 			}
 			if b.Withheld && !hidden {
 				// An input hidden by itself leaves an empty one for its outputs to stand under.
-				if leftOut++; b.Private || !b.Kind.IsInput() {
+				leftOut++
+				if b.Private || !b.Kind.IsInput() {
 					continue
 				}
-				b.Text, b.Hidden, b.Withheld, b.Meta = "", false, false, Meta{}
+				b.Text = ""
+				b.Hidden = false
+				b.Withheld = false
+				b.Meta = Meta{}
 			}
 			kept = append(kept, &b)
 		}

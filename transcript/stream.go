@@ -21,6 +21,8 @@ const (
 	pipeCols, pipeRows = 640, 50
 	// feedSize bounds how much text scrolls off between two checks of the limit.
 	feedSize = 16 << 10
+	// maxOverflow is the most text that waits for a Tap.
+	maxOverflow = 256 << 10
 )
 
 // StreamOptions describes where a Stream's bytes come from.
@@ -41,10 +43,12 @@ type Stream struct {
 	out      Scope
 	template Block
 	redraw   func()
+	tap      Tap
 
 	mu        sync.Mutex
 	screen    *vt.Screen
-	kept      keeper
+	kept      headAndEnd
+	overflow  []byte // what the tap has not had yet
 	id        ID
 	tail      string
 	published time.Time
@@ -56,11 +60,23 @@ type Stream struct {
 // Outcome is set on Close.
 func NewStream(out Scope, template Block, opts StreamOptions) *Stream {
 	template.Kind = cmp.Or(template.Kind, Output)
-	s := &Stream{out: out, template: template, redraw: opts.Redraw}
+	s := &Stream{out: out, template: template, redraw: opts.Redraw, tap: out.Log.Tap()}
 	s.screen = vt.New(cmp.Or(opts.Cols, pipeCols), cmp.Or(opts.Rows, pipeRows))
-	s.screen.Pipe, s.screen.Answers, s.screen.Scrolled = opts.Pipe, opts.Answers, s.kept.add
+	s.screen.Pipe = opts.Pipe
+	s.screen.Answers = opts.Answers
+	s.screen.Scrolled = s.settle
 	return s
 }
+
+// settle takes text that can no longer change.
+func (s *Stream) settle(text []byte) {
+	if s.overflowing() {
+		s.overflow = append(s.overflow, text...)
+	}
+	s.kept.add(text)
+}
+
+func (s *Stream) overflowing() bool { return s.tap != nil && s.kept.headFull }
 
 // Write never fails before Close.
 func (s *Stream) Write(p []byte) (int, error) {
@@ -72,6 +88,9 @@ func (s *Stream) Write(p []byte) (int, error) {
 	for piece := range slices.Chunk(p, feedSize) {
 		_, _ = s.screen.Write(piece)
 		s.kept.trim()
+		if len(s.overflow) >= maxOverflow {
+			s.publish()
+		}
 	}
 	s.changed()
 	return len(p), nil
@@ -119,9 +138,9 @@ func (s *Stream) Close() error {
 	}
 	s.closed = true
 	s.stopTimer()
-	s.kept.add(s.screen.Text())
+	s.settle(s.screen.Text())
 	s.show(s.kept.rest(TailLimit), "")
-	s.kept = keeper{}
+	s.kept, s.overflow = headAndEnd{}, nil
 	if s.id == 0 {
 		return nil
 	}
@@ -156,7 +175,8 @@ func (s *Stream) publish() {
 	s.stopTimer()
 	screen := s.screen.Text()
 	s.show(s.kept.rest(liveLimit), string(screen))
-	if s.published = time.Now(); s.redraw != nil {
+	s.published = time.Now()
+	if s.redraw != nil {
 		s.redraw()
 	}
 }
@@ -164,16 +184,25 @@ func (s *Stream) publish() {
 // show appends the head's new text. What comes after the head is part of the tail until Close.
 func (s *Stream) show(rest, screen string) {
 	text, tail := string(s.kept.fresh), rest+screen
-	if s.closed {
-		text, tail = text+tail, ""
-	}
 	if s.id == 0 {
-		if !isVisible(text) && !isVisible(tail) {
+		if !isVisible(text) && !isVisible(tail) && !s.overflowing() {
 			return
 		}
 		block := s.template
 		block.Outcome = Outcome{State: Running}
 		s.id = s.out.Add(block)
+	}
+	if s.overflowing() {
+		// The tap must find the whole head in the block, and must not find a tail that is cut.
+		if text != "" {
+			s.out.Log.Append(s.id, text)
+			text, s.tail = "", ""
+		}
+		s.tap.Overflow(s.id, string(s.overflow), screen)
+		s.overflow = s.overflow[:0]
+	}
+	if s.closed {
+		text, tail = text+tail, ""
 	}
 	if text != "" || tail != s.tail {
 		s.out.Log.Advance(s.id, text, tail)

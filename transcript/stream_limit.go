@@ -19,8 +19,8 @@ const (
 	lineSlack = 8 << 10
 )
 
-// keeper holds the head and the end of an output, and counts what falls between.
-type keeper struct {
+// headAndEnd holds the head and the end of an output, and counts what falls between.
+type headAndEnd struct {
 	fresh    []byte // the part of the head that is not in the log yet
 	head     int
 	headFull bool
@@ -35,20 +35,21 @@ func (t tally) plus(text []byte) tally {
 	return tally{t.lines + bytes.Count(text, []byte{'\n'}), t.bytes + len(text)}
 }
 
-func (k *keeper) add(row []byte) {
+func (k *headAndEnd) add(row []byte) {
 	if k.headFull {
 		k.end = append(k.end, row...)
 		return
 	}
 	k.fresh = append(k.fresh, row...)
-	if k.head += len(row); k.head >= HeadLimit {
+	k.head += len(row)
+	if k.head >= HeadLimit {
 		k.midLine = !bytes.HasSuffix(row, []byte{'\n'})
 		k.headFull = !k.midLine || k.head >= HeadLimit+lineSlack
 	}
 }
 
 // trim drops in large steps, so that a flood copies each byte once more at most.
-func (k *keeper) trim() {
+func (k *headAndEnd) trim() {
 	if len(k.end) > 2*TailLimit {
 		from := startOfLast(k.end, TailLimit)
 		k.cut = k.cut.plus(k.end[:from])
@@ -57,7 +58,7 @@ func (k *keeper) trim() {
 }
 
 // rest is what follows the head: a mark for anything left out, then at most limit bytes.
-func (k *keeper) rest(limit int) string {
+func (k *headAndEnd) rest(limit int) string {
 	from := startOfLast(k.end, limit)
 	cut := k.cut.plus(k.end[:from])
 	if cut.bytes == 0 {

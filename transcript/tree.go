@@ -83,7 +83,10 @@ func (n *node) changed(op Op) (*Block, bool) {
 		}
 		b.Meta = *op.Meta
 	case OpFinish:
-		b.Text, b.Tail, b.Outcome, n.text = b.Content(), "", op.Outcome, nil
+		b.Text = b.Content()
+		b.Tail = ""
+		b.Outcome = op.Outcome
+		n.text = nil
 	case OpHide:
 		b.Hidden = op.On
 	case OpPrivate:
@@ -145,14 +148,18 @@ func (t *tree) add(b *Block) bool {
 	b.Withheld = n.withheld()
 	at := len(t.order)
 	if parent == nil {
-		b.Root, b.Depth, b.Exchange = b.ID, 0, 0
+		b.Root = b.ID
+		b.Depth = 0
+		b.Exchange = 0
 		if b.Kind.IsInput() {
 			t.numbered++
 			b.Exchange = t.numbered
 		}
 		t.line = append(t.line, n)
 	} else {
-		b.Root, b.Depth, b.Exchange = parent.block.Root, parent.block.Depth+1, parent.block.Exchange
+		b.Root = parent.block.Root
+		b.Depth = parent.block.Depth + 1
+		b.Exchange = parent.block.Exchange
 		at = parent.last().at + 1
 		parent.children = append(parent.children, n)
 		if parent.at < 0 {
@@ -231,7 +238,9 @@ func (t *tree) follow(line []*node) bool {
 	for _, b := range t.order {
 		t.nodes[b.ID].at = -1
 	}
-	t.line, t.order, t.numbered = line, t.order[:0], 0
+	t.line = line
+	t.order = t.order[:0]
+	t.numbered = 0
 	for _, root := range line {
 		t.numbered = max(t.numbered, root.block.Exchange)
 		root.walk(func(d *node) { t.order = append(t.order, d.block) })

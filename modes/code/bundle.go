@@ -17,11 +17,31 @@ const (
 	plainText = "text/plain"
 	// maxImage is the most bytes in one picture.
 	maxImage = 32 << 20
+	// maxText is as much of one value as a stream keeps of its output.
+	maxText = transcript.HeadLimit + transcript.TailLimit
 )
 
 // Rich makes a block of a value, in the form that reads best in a terminal.
 func Rich(forms map[string]json.RawMessage) (transcript.Block, bool) {
-	bundle := kernel.Bundle(forms)
+	b, ok := bestForm(forms)
+	return fitted(b), ok
+}
+
+// fitted cuts a block's text to size, and gives it the form of its kind.
+func fitted(b transcript.Block) transcript.Block {
+	switch b.Kind {
+	case transcript.Image:
+		b.Text = plain(b.Text)
+	case transcript.Display:
+		b.Text = bounded(b.Text)
+	default:
+		b.Text = terminalText(b.Text)
+	}
+	return b
+}
+
+// bestForm is Rich with the text as the kernel sent it.
+func bestForm(bundle kernel.Bundle) (transcript.Block, bool) {
 	text := bundle.Text(plainText)
 	for _, mime := range []string{"image/png", "image/jpeg"} {
 		data, err := base64.StdEncoding.DecodeString(bundle.Text(mime))
@@ -30,10 +50,12 @@ func Rich(forms map[string]json.RawMessage) (transcript.Block, bool) {
 			return transcript.Block{Kind: transcript.Output, Text: text}, true
 		}
 		if err == nil && len(data) > 0 {
-			return transcript.Block{Kind: transcript.Image, Text: plain(text), Meta: transcript.Meta{MIME: mime, Data: data}}, true
+			return transcript.Block{Kind: transcript.Image, Text: text, Meta: transcript.Meta{MIME: mime, Data: data}}, true
 		}
 	}
-	markdown, page, latex := bundle.Text("text/markdown"), bundle.Text("text/html"), bundle.Text("text/latex")
+	markdown := bundle.Text("text/markdown")
+	page := bundle.Text("text/html")
+	latex := bundle.Text("text/latex")
 	if text != "" && page != "" && latex != "" {
 		markdown = "" // R offers every value in every form, and a vector's markdown is a list
 	}
@@ -50,9 +72,9 @@ func Rich(forms map[string]json.RawMessage) (transcript.Block, bool) {
 		}
 	}
 	if markdown != "" {
-		return transcript.Block{Kind: transcript.Display, Text: bounded(markdown), Meta: transcript.Meta{Title: title}}, true
+		return transcript.Block{Kind: transcript.Display, Text: markdown, Meta: transcript.Meta{Title: title}}, true
 	}
-	return transcript.Block{Kind: transcript.Output, Text: terminalText(text)}, len(bundle) > 0
+	return transcript.Block{Kind: transcript.Output, Text: text}, len(bundle) > 0
 }
 
 func indented(value json.RawMessage) string {
@@ -70,9 +92,8 @@ func terminalText(text string) string { return transcript.Clean(bounded(text)) }
 
 func plain(text string) string { return transcript.Inert(ansi.Strip(bounded(text))) }
 
-// bounded keeps as much of one value as a stream does of its output.
 func bounded(text string) string {
-	cut := len(text) - transcript.HeadLimit - transcript.TailLimit
+	cut := len(text) - maxText
 	if cut <= 0 {
 		return text
 	}

@@ -1,6 +1,7 @@
 package code
 
 import (
+	"bytes"
 	"io"
 	"slices"
 	"strings"
@@ -11,55 +12,55 @@ import (
 	"workbench/transcript"
 )
 
-// What one cell may show. Past either limit, the rest is left out with a mark.
-const (
-	maxCellBlocks = 2000
-	maxCellBytes  = 256 << 20
-)
-
-// maxStreamTurns is how often a cell may go between stdout and stderr before they share one block.
+// maxStreamTurns is how often a cell may go between stdout and stderr before that starts no new block.
 const maxStreamTurns = 20
 
-// sheet holds what the cells of one kernel share. Its mutex guards them all.
-type sheet struct {
+// cells holds what the cells of one kernel share. Its mutex guards them all.
+type cells struct {
 	mu sync.Mutex
 	// displays are the blocks that a later cell can update, by display id.
-	displays map[string][]placed
+	displays map[string][]cellBlock
 	// late are the finished cells with a stream open, and the timers that close them.
 	late map[*cell]*time.Timer
 }
 
-type placed struct {
+type cellBlock struct {
 	cell *cell
 	id   transcript.ID
 }
 
 // cell turns one cell's outputs into blocks, for as long as its threads send any.
 type cell struct {
-	*sheet
-	out    transcript.Scope
-	blocks []transcript.ID
-	bytes  int
+	*cells
+	out   transcript.Scope
+	shown outputs
 
-	stream     *transcript.Stream
-	streamName string
-	midLine    bool
-	turns      int
+	streams []namedStream // those that are open
+	midLine bool
+	turns   int
 
-	clearDue, complained, full, ended bool
-	// linger is how long a late stream stays open. It doubles, so a slow ticker makes few blocks.
-	linger time.Duration
+	// clearDue is whether the next output replaces all the earlier ones.
+	clearDue      bool
+	showedFailure bool
+	ended         bool
+	// lateFor is how long a late stream stays open. It doubles, so a slow ticker makes few blocks.
+	lateFor time.Duration
 }
 
-func (s *sheet) newCell(out transcript.Scope) *cell {
-	return &cell{sheet: s, out: out, linger: time.Second}
+type namedStream struct {
+	*transcript.Stream
+	name string
 }
 
-func (s *sheet) close() {
+func (s *cells) newCell(out transcript.Scope) *cell {
+	return &cell{cells: s, out: out, shown: outputs{out: out}, lateFor: time.Second}
+}
+
+func (s *cells) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for c := range s.late {
-		c.closeStream()
+		c.closeStreams()
 	}
 }
 
@@ -87,136 +88,146 @@ func (c *cell) show(o kernel.Output) {
 }
 
 func (c *cell) print(name, text string) {
-	// A progress bar on one stream, and lines on the other, must share a screen as in a terminal.
-	if c.stream != nil && name != c.streamName && !c.midLine && c.turns < maxStreamTurns {
-		c.turns++
-		c.closeStream()
+	if text == "" {
+		return
 	}
-	if c.stream == nil {
-		if text == "" || !c.hasRoom() {
-			return
-		}
-		template := transcript.Block{Meta: transcript.Meta{Stream: name}}
-		c.stream, c.streamName = transcript.NewStream(c.out, template, transcript.StreamOptions{Pipe: true}), name
-		if c.ended {
-			c.closeSoon()
-		}
-	}
-	_, _ = io.WriteString(c.stream, text) // it is open
+	_, _ = io.WriteString(c.streamFor(name), text) // it is open
 	c.midLine = !strings.HasSuffix(text, "\n")
-	c.complained = c.complained || name == "stderr"
+	c.showedFailure = c.showedFailure || name == "stderr"
+}
+
+func (c *cell) streamFor(name string) *transcript.Stream {
+	if at := slices.IndexFunc(c.streams, func(s namedStream) bool { return s.name == name }); at >= 0 {
+		return c.streams[at].Stream
+	}
+	switch tap := c.out.Log.Tap(); {
+	case len(c.streams) == 0:
+	case !c.midLine && c.turns < maxStreamTurns:
+		c.turns++
+		c.closeStreams()
+	case tap == nil || !tap.SeparatesStreams():
+		// A progress bar on one stream, and lines on the other, must share a screen as in a terminal.
+		return c.streams[0].Stream
+	}
+	stream := c.newStream(transcript.Block{Meta: transcript.Meta{Stream: name}})
+	c.streams = append(c.streams, namedStream{stream, name})
+	if c.ended && c.late[c] == nil {
+		c.closeSoon()
+	}
+	return stream
+}
+
+func (c *cell) newStream(template transcript.Block) *transcript.Stream {
+	c.shown.prepare()
+	return transcript.NewStream(c.out, template, transcript.StreamOptions{Pipe: true})
 }
 
 func (c *cell) closeSoon() {
 	if c.late == nil {
 		c.late = map[*cell]*time.Timer{}
 	}
-	c.late[c] = time.AfterFunc(c.linger, func() {
+	c.late[c] = time.AfterFunc(c.lateFor, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.closeStream()
+		c.closeStreams()
 	})
-	c.linger = min(2*c.linger, 24*time.Hour)
+	c.lateFor = min(2*c.lateFor, 24*time.Hour)
 }
 
-func (c *cell) closeStream() {
+func (c *cell) closeStreams() {
 	if timer := c.late[c]; timer != nil {
 		timer.Stop()
 		delete(c.late, c)
 	}
-	if c.stream == nil {
-		return
+	for _, stream := range c.streams {
+		_ = stream.Close()
+		c.shown.keep(stream.ID())
 	}
-	_ = c.stream.Close()
-	if b := c.out.Log.Block(c.stream.ID()); b != nil {
-		c.blocks, c.bytes = append(c.blocks, b.ID), c.bytes+len(b.Text)
-	}
-	c.stream = nil
+	c.streams = nil
 }
 
-func (c *cell) add(b transcript.Block) transcript.ID {
-	c.closeStream()
-	id := c.out.Add(b)
-	c.blocks, c.bytes = append(c.blocks, id), c.bytes+len(b.Text)+len(b.Meta.Data)
+// add shows a block whose text is as the kernel sent it.
+func (c *cell) add(b transcript.Block) (id transcript.ID) {
+	c.closeStreams()
+	if len(b.Text) > maxText && b.Kind != transcript.Image {
+		// A stream cuts it, and gives the whole of it to a pipe.
+		stream := c.newStream(transcript.Block{Kind: b.Kind, Meta: b.Meta, Hidden: b.Hidden})
+		_, _ = io.WriteString(stream, b.Text)
+		_ = stream.Close()
+		id = stream.ID()
+	} else {
+		c.shown.prepare()
+		id = c.out.Add(fitted(b))
+	}
+	c.shown.keep(id)
 	return id
 }
 
-func (c *cell) hasRoom() bool {
-	if !c.full && (len(c.blocks) >= maxCellBlocks || c.bytes >= maxCellBytes) {
-		c.full = true
-		c.add(transcript.Block{Kind: transcript.Output, Text: "… the rest is left out: a cell shows at most 2,000 outputs and 256 MB"})
-	}
-	return !c.full
-}
-
 func (c *cell) display(o kernel.Output) {
-	if !c.hasRoom() {
-		return
-	}
-	b, ok := Rich(o.Data)
+	b, ok := bestForm(o.Data)
 	if !ok {
 		return
 	}
-	if b.Meta.Stream = "display"; o.Type == kernel.Result {
+	b.Meta.Stream = "display"
+	if o.Type == kernel.Result {
 		b.Meta.Stream = "result"
 	}
 	id := c.add(b)
 	if name := o.Transient.DisplayID; name != "" {
 		if c.displays == nil {
-			c.displays = map[string][]placed{}
+			c.displays = map[string][]cellBlock{}
 		}
-		c.displays[name] = append(c.displays[name], placed{c, id})
+		c.displays[name] = append(slices.DeleteFunc(c.displays[name], cellBlock.isGone), cellBlock{c, id})
 	}
 }
 
+func (p cellBlock) isGone() bool { return p.cell.out.Log.Block(p.id) == nil }
+
 // update rewrites each display of an id, in whichever cell it stands.
 func (c *cell) update(o kernel.Output) {
-	name := o.Transient.DisplayID
 	b, ok := Rich(o.Data)
-	if !ok || len(c.displays[name]) == 0 {
+	if !ok {
 		return
 	}
 	b.Meta.Stream = "display"
-	c.displays[name] = slices.DeleteFunc(c.displays[name], func(p placed) bool { return p.cell.out.Log.Block(p.id) == nil })
-	for i, p := range c.displays[name] {
+	places := c.displays[o.Transient.DisplayID]
+	for i, p := range places {
 		log := p.cell.out.Log
-		old := log.Block(p.id)
-		if old.Kind == b.Kind {
+		switch old := log.Block(p.id); {
+		case old == nil:
+		case old.Kind != b.Kind:
+			p.cell.shown.remove(p.id)
+			b.Hidden = old.Hidden
+			places[i].id = p.cell.add(b)
+		case old.Meta.Title == b.Meta.Title && bytes.Equal(old.Meta.Data, b.Meta.Data):
+			log.Replace(p.id, b.Text)
+		default:
 			log.Apply(transcript.Op{Verb: transcript.OpReplace, ID: p.id, Text: b.Text}, transcript.Op{Verb: transcript.OpDescribe, ID: p.id, Meta: &b.Meta})
-			continue
 		}
-		log.Remove(p.id)
-		p.cell.blocks = slices.DeleteFunc(p.cell.blocks, func(id transcript.ID) bool { return id == p.id })
-		b.Hidden = old.Hidden
-		c.displays[name][i].id = p.cell.add(b)
 	}
 }
 
 func (c *cell) clear() {
-	c.closeStream()
-	for _, id := range c.blocks {
-		c.out.Log.Remove(id)
-	}
-	c.blocks, c.bytes, c.turns, c.clearDue, c.full = nil, 0, 0, false, false
+	c.closeStreams()
+	c.shown.clear()
+	c.turns = 0
+	c.clearDue = false
 }
 
 func (c *cell) fail(e kernel.Exception) {
-	c.complained = true
-	if c.ended && !c.hasRoom() {
-		return
-	}
+	c.showedFailure = true
 	text := tracebackText(e.Traceback)
 	if strings.TrimSpace(text) == "" {
 		text = e.Error()
 	}
-	c.add(transcript.Block{Kind: transcript.Error, Text: terminalText(text), Meta: transcript.Meta{Name: e.Class}})
+	c.add(transcript.Block{Kind: transcript.Error, Text: text, Meta: transcript.Meta{Name: e.Class}})
 }
 
 // explain shows why a cell failed, if the kernel has not.
 func (c *cell) explain(e kernel.Exception) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.complained {
+	if !c.showedFailure {
 		c.fail(e)
 	}
 }
@@ -224,6 +235,6 @@ func (c *cell) explain(e kernel.Exception) {
 func (c *cell) end() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.closeStream()
+	c.closeStreams()
 	c.ended = true
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func displayed(kind kernel.OutputType, id string, pairs ...string) kernel.Output
 	return o
 }
 
-func addCell(s *sheet, log *transcript.Log) *cell {
+func addCell(s *cells, log *transcript.Log) *cell {
 	return s.newCell(transcript.Scope{Log: log, Parent: log.Add(transcript.Block{Kind: transcript.Code})})
 }
 
@@ -47,7 +48,7 @@ func blocksOf(c *cell) (found []string) {
 }
 
 func show(outputs ...kernel.Output) []string {
-	c := addCell(new(sheet), transcript.NewLog())
+	c := addCell(new(cells), transcript.NewLog())
 	for _, o := range outputs {
 		c.show(o)
 	}
@@ -73,7 +74,7 @@ func TestClearWaitsForTheNextOutput(t *testing.T) {
 }
 
 func TestALaterCellUpdatesADisplay(t *testing.T) {
-	s, log := new(sheet), transcript.NewLog()
+	s, log := new(cells), transcript.NewLog()
 	first, second := addCell(s, log), addCell(s, log)
 	first.show(displayed(kernel.Display, "bar", plainText, "0%"))
 	first.show(printed("stdout", "below"))
@@ -95,13 +96,15 @@ func TestAFloodOfOutputsIsBounded(t *testing.T) {
 	assert.Len(t, shown, maxStreamTurns+1)
 	assert.Equal(t, 3000, strings.Count(strings.Join(shown, "\n")+"\n", "err\n"))
 
-	shown = show(displays...)
-	require.Len(t, shown, maxCellBlocks+1)
-	assert.Contains(t, shown[maxCellBlocks], "left out")
+	last := []kernel.Output{printed("stdout", "last line"), displayed(kernel.Result, "", plainText, "42")}
+	shown = show(slices.Concat(displays, last, displays)...)
+	require.Len(t, shown, firstBlocks+1+latestBlocks)
+	assert.Equal(t, []string{"output cut: " + cutMark, "output stdout: last line", "output result: 42"}, shown[firstBlocks:][:3])
+	assert.Empty(t, show(append(displays, kernel.Output{Type: kernel.Clear})...))
 
 	huge := show(displayed(kernel.Result, "", plainText, strings.Repeat("é\n", 2<<20)))[0]
 	assert.Less(t, len(huge), 4<<20)
-	assert.True(t, strings.Contains(huge, "bytes left out"))
+	assert.True(t, strings.Contains(huge, " cut …]"))
 }
 
 func TestNoBlockIsLeftRunning(t *testing.T) {
@@ -110,17 +113,17 @@ func TestNoBlockIsLeftRunning(t *testing.T) {
 		displayed(kernel.Display, "x", plainText, "1"), displayed(kernel.Update, "x", plainText, "2"), displayed(kernel.Update, "x", "text/markdown", "3"),
 	}
 	rapid.Check(t, func(t *rapid.T) {
-		s, log := new(sheet), transcript.NewLog()
-		cells := []*cell{addCell(s, log), addCell(s, log)}
-		log.HideExchange(cells[0].out.Parent, true)
-		cells[0].end()
+		s, log := new(cells), transcript.NewLog()
+		both := []*cell{addCell(s, log), addCell(s, log)}
+		log.HideExchange(both[0].out.Parent, true)
+		both[0].end()
 		for range rapid.IntRange(0, 30).Draw(t, "count") {
-			cells[rapid.IntRange(0, 1).Draw(t, "cell")].show(rapid.SampledFrom(outputs).Draw(t, "output"))
+			both[rapid.IntRange(0, 1).Draw(t, "cell")].show(rapid.SampledFrom(outputs).Draw(t, "output"))
 		}
-		cells[1].end()
+		both[1].end()
 		s.close()
 		require.Empty(t, log.Unfinished())
-		for _, b := range log.Snapshot().Group(cells[0].out.Parent) {
+		for _, b := range log.Snapshot().Group(both[0].out.Parent) {
 			require.True(t, b.Withheld)
 		}
 	})

@@ -20,11 +20,11 @@ type instance struct {
 	target         target
 	cancel         context.CancelFunc
 	ready          chan struct{}
-	// mourned closes when the kernel has ended and the transcript says so.
-	mourned chan struct{}
+	// endReported closes when the kernel has ended and the transcript says so.
+	endReported chan struct{}
 	// awaited is whether someone will report a failed start. retired is whether we let it go.
 	awaited, retired, warned atomic.Bool
-	sheet                    sheet
+	cells                    cells
 	// dir is where it was last sent. Mode.turn guards it, and numbers.
 	dir     string
 	numbers numbering
@@ -56,17 +56,19 @@ func (m *Mode) want(awaited bool) *instance {
 // launch starts a kernel in the background. The caller holds mu.
 func (m *Mode) launch(t target, awaited bool) *instance {
 	ctx, cancel := context.WithCancel(m.ctx)
-	k := &instance{target: t, cancel: cancel, ready: make(chan struct{}), mourned: make(chan struct{})}
+	k := &instance{target: t, cancel: cancel, ready: make(chan struct{}), endReported: make(chan struct{})}
 	k.awaited.Store(awaited)
-	if k.err = ctx.Err(); k.err != nil {
+	k.err = ctx.Err()
+	if k.err != nil {
 		close(k.ready)
-		close(k.mourned)
+		close(k.endReported)
 		return k
 	}
 	m.workers.Go(func() {
-		defer close(k.mourned)
+		defer close(k.endReported)
 		defer cancel()
-		if k.Client, k.err = m.connect(ctx, t); k.err != nil {
+		k.Client, k.err = m.connect(ctx, t)
+		if k.err != nil {
 			m.failed(k)
 			close(k.ready)
 			return
@@ -86,8 +88,8 @@ func (m *Mode) launch(t target, awaited bool) *instance {
 			case <-k.Done():
 			}
 		}
-		k.sheet.close()
-		m.mourn(k)
+		k.cells.close()
+		m.reportEnd(k)
 	})
 	m.opts.Host.Notify()
 	return k
@@ -134,8 +136,8 @@ func (m *Mode) adopt(k *instance) {
 	}
 }
 
-// mourn tells of a kernel that ended by itself.
-func (m *Mode) mourn(k *instance) {
+// reportEnd tells of a kernel that ended by itself.
+func (m *Mode) reportEnd(k *instance) {
 	if !m.release(k) {
 		return
 	}
@@ -168,7 +170,7 @@ func (m *Mode) await(ctx context.Context) (*instance, error) {
 		case k.Err() == nil:
 			return k, nil
 		}
-		<-k.mourned
+		<-k.endReported
 		m.release(k)
 	}
 }
@@ -214,12 +216,13 @@ func (k *instance) outlastsInterrupt(ctx context.Context) bool {
 func (k *instance) retire(force bool) (err error) {
 	k.retired.Store(true)
 	k.cancel()
-	if <-k.ready; k.err == nil && force {
+	<-k.ready
+	if k.err == nil && force {
 		err = k.Stop()
 	} else if k.err == nil {
 		err = k.Close()
 	}
-	<-k.mourned
+	<-k.endReported
 	return err
 }
 

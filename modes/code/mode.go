@@ -63,7 +63,9 @@ func New(opts Options) *Mode {
 // Admit makes a note of a cell that is one bare string.
 func (m *Mode) Admit(_ context.Context, input *transcript.Block) error {
 	if text, isNote := noteText(input.Text); isNote {
-		input.Kind, input.Text, input.Meta.Pasted = transcript.Note, text, nil
+		input.Kind = transcript.Note
+		input.Text = text
+		input.Meta.Pasted = nil
 		return nil
 	}
 	input.Meta.Language = m.Language()
@@ -166,7 +168,7 @@ func failure(reply kernel.Reply) kernel.Exception {
 
 func (m *Mode) execute(ctx context.Context, k *instance, j job) (kernel.Reply, error) {
 	m.remember(k)
-	shown := k.sheet.newCell(j.out)
+	shown := k.cells.newCell(j.out)
 	defer shown.end()
 	request := kernel.Cell{Code: j.code, Show: shown.show, Private: true}
 	if block := j.origin.Log.Block(j.origin.Parent); block != nil {
@@ -245,7 +247,7 @@ func (m *Mode) use(ctx context.Context, dir string, work func(*instance) error) 
 		err = work(k)
 	}
 	if k.Err() != nil {
-		<-k.mourned // so that a prompt after this cell finds the news in the transcript
+		<-k.endReported // so that a prompt after this cell finds the news in the transcript
 		if k.retired.Load() {
 			return errors.New("the kernel was stopped")
 		}
@@ -255,7 +257,8 @@ func (m *Mode) use(ctx context.Context, dir string, work func(*instance) error) 
 
 // followDirectory moves the kernel only when the shell has moved, so a cell's own chdir lasts.
 func (m *Mode) followDirectory(ctx context.Context, k *instance, dir string) error {
-	if dir = cmp.Or(dir, m.opts.Machine().Dir); dir == k.dir {
+	dir = cmp.Or(dir, m.opts.Machine().Dir)
+	if dir == k.dir {
 		return nil
 	}
 	err := k.Chdir(ctx, dir)

@@ -61,7 +61,9 @@ func (m *Mode) rememberEnd(k *instance) {
 // Resume follows the session to a transcript. It attaches to the kernel that ran its cells if that
 // still lives and no other is in use or asked for, and else says that the variables are gone.
 func (m *Mode) Resume(log *transcript.Log) {
-	past, now, asked := recorded(log), m.running(), m.aimed()
+	past := recorded(log)
+	now := m.running()
+	asked := m.aimed()
 	switch {
 	case past.ID == "", now != nil && now.ID == past.ID, asked.attach != "" && m.names(asked, past):
 		return

@@ -8,7 +8,8 @@ import (
 // stringEnd returns the quote that opens text, and the offset after the one that closes it.
 // That is -1 for a string that is still open, at the end of the text or of its only line.
 func stringEnd(text string) (quote string, end int) {
-	if quote = text[:1]; strings.HasPrefix(text, quote+quote+quote) {
+	quote = text[:1]
+	if strings.HasPrefix(text, quote+quote+quote) {
 		quote = text[:3]
 	}
 	for i := len(quote); i < len(text); i++ {
@@ -51,7 +52,8 @@ func unescape(text string) string {
 	var value strings.Builder
 	for {
 		before, after, found := strings.Cut(text, `\`)
-		if value.WriteString(before); !found || after == "" {
+		value.WriteString(before)
+		if !found || after == "" {
 			return value.String()
 		}
 		r, _, rest, err := strconv.UnquoteChar(text[len(before):], after[0])
@@ -104,7 +106,8 @@ func scan(code string) (open bool, last byte) {
 			if end < 0 && len(quote) == 3 {
 				return true, c
 			}
-			if last = c; end < 0 {
+			last = c
+			if end < 0 {
 				end = lineLength(code[i:]) // a syntax error, for the kernel to report
 			}
 			i += end - 1

@@ -78,7 +78,8 @@ func textOf(root *html.Node) string {
 	}
 	var lines []string
 	for line := range strings.Lines(text.String()) {
-		if line = strings.Join(strings.Fields(line), " "); line != "" {
+		line = strings.Join(strings.Fields(line), " ")
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -125,12 +126,14 @@ func grid(table *html.Node) (rows [][]string, headRows, width int) {
 			text := textOf(cell)
 			for range min(span(cell, "colspan"), maxColumns+1-len(row)) {
 				coveredUntil[len(row)] = len(rows) + span(cell, "rowspan")
-				if row = append(row, text); !inHead {
+				row = append(row, text)
+				if !inHead {
 					text = ""
 				}
 			}
 		}
-		if rows, width = append(rows, row), max(width, len(row)); inHead {
+		rows, width = append(rows, row), max(width, len(row))
+		if inHead {
 			headRows++
 		}
 	}

@@ -20,7 +20,8 @@ func tracebackText(parts []string) string {
 		if inLibrary && place == "" {
 			kept = append(kept, "")
 		}
-		switch inLibrary = place != ""; {
+		inLibrary = place != ""
+		switch {
 		case inLibrary:
 			part = briefFrame(place, text)
 		case i == 0 && len(text) > 20 && strings.Trim(text, "-") == "":

@@ -17,6 +17,13 @@ type progress struct {
 	// text is for a block printed as it is; lines and width are for one laid out.
 	text         string
 	lines, width int
+	// epoch is that of the text that was printed.
+	epoch int
+	// to is where the text goes, if all of it is to be printed however long it gets.
+	to *sink
+	// overflowed is whether it has outgrown its block. If it is printed whole, overflow has the rest.
+	overflowed bool
+	overflow   *overflow
 }
 
 // place is what stands above a block.
@@ -30,11 +37,15 @@ type place struct {
 func (p *printer) visit(group transcript.Group, at place) {
 	b := group.Head()
 	if p.progress[b.ID] == nil {
-		p.progress[b.ID] = &progress{done: b.Time.Before(p.since)}
+		p.progress[b.ID] = &progress{done: b.Time.Before(p.since), epoch: b.Epoch}
 	}
-	so := p.progress[b.ID]
-	if !so.done && at.shows(b) {
-		p.show(group, at, so)
+	printed := p.progress[b.ID]
+	if b.Meta.Stream == "display" && b.Epoch != printed.epoch && b.Original == nil && !p.busy {
+		*printed = progress{} // an updated display is printed again, once it has its last form
+	}
+	if !printed.done && at.shows(b) {
+		printed.epoch = b.Epoch
+		p.show(group, at, printed)
 	}
 	at = place{b, at.inCall || b.Kind == transcript.ToolCall, at.inTask || b.Kind == transcript.Task}
 	waiting := false
@@ -45,9 +56,9 @@ func (p *printer) visit(group transcript.Group, at place) {
 			waiting = waiting || head.Kind == transcript.ToolCall && head.State == transcript.Running
 		}
 	}
-	if !so.done && b.Kind == transcript.Shell && b.State == transcript.Failed && b.Exit != 0 {
+	if !printed.done && b.Kind == transcript.Shell && b.State == transcript.Failed && b.Exit != 0 {
 		p.print(p.err, b, p.styled(p.err, fmt.Sprint("exit status ", b.Exit), p.renderer.Theme.Error)+"\n")
-		so.done = true
+		printed.done = true
 	}
 }
 
@@ -57,7 +68,7 @@ func (at place) shows(b *transcript.Block) bool {
 	case transcript.ToolCall, transcript.Notice, transcript.Event, transcript.Error:
 		return true
 	case transcript.Reply, transcript.Output, transcript.Display:
-		return !at.inTask
+		return !at.inTask && b.Meta.Stream != transcript.CutStream
 	case transcript.Image:
 		return !at.inTask && (at.parent == nil || at.parent.Kind != transcript.Prompt)
 	}
@@ -75,32 +86,42 @@ func (p *printer) sinkFor(b *transcript.Block, at place) *sink {
 	return p.err
 }
 
-func (p *printer) show(group transcript.Group, at place, so *progress) {
+func (p *printer) show(group transcript.Group, at place, printed *progress) {
 	b := group.Head()
 	to := p.sinkFor(b, at)
 	isOutput := b.Kind == transcript.Output || b.Kind == transcript.Display || b.Kind == transcript.Image
-	_, restless := p.restless.Load(b.Parent)
+	_, clearing := p.clearing.Load(b.Parent)
+	laidOut := to.terminal && b.Kind != transcript.Output && b.Kind != transcript.Error
+	if !at.inCall && !laidOut {
+		printed.to = to
+	}
 	switch {
+	case printed.overflow != nil:
+		printed.done = b.State != transcript.Running
+		p.addLive(to, b, to.safe(b.Kind, printed.overflow.live))
+		if printed.done {
+			p.endLineOf(to, b)
+		}
 	case b.Kind == transcript.ToolCall:
 		// Until it has begun, an approval may still edit it.
-		so.done = len(group) > 1 || b.State != transcript.Running
+		printed.done = len(group) > 1 || b.State != transcript.Running
 		line := p.styled(to, "● ", p.renderer.Theme.Prompt) + p.styled(to, callLine(b), p.renderer.Theme.Muted)
-		if so.done {
+		if printed.done {
 			p.print(to, b, line+"\n")
 		} else {
 			p.addLive(to, b, line)
 		}
 	case b.Meta.Language == "diff" && b.Text == p.previewed:
-		so.done = true
-	case isOutput && restless && at.parent.State == transcript.Running:
+		printed.done = true
+	case isOutput && clearing && at.parent.State == transcript.Running:
 		p.addLive(to, b, to.safe(b.Kind, b.Content()))
-	case to.terminal && b.Kind != transcript.Output && b.Kind != transcript.Error:
-		p.showLaidOut(to, b, so)
+	case laidOut:
+		p.showLaidOut(to, b, printed)
 	case b.Kind == transcript.Image:
 		p.print(to, b, transcript.Inert(render.Caption(b))+"\n")
-		so.done = true
+		printed.done = true
 	default:
-		p.showText(to, b, so, at.inCall && at.parent.Kind == transcript.Notice)
+		p.showText(to, b, printed, at.inCall && at.parent.Kind == transcript.Notice)
 	}
 }
 
@@ -110,54 +131,64 @@ func callLine(call *transcript.Block) string {
 }
 
 // showLaidOut prints the lines that can no longer change, and keeps the rest live.
-func (p *printer) showLaidOut(to *sink, b *transcript.Block, so *progress) {
+func (p *printer) showLaidOut(to *sink, b *transcript.Block, printed *progress) {
 	columns, rows := to.size()
-	if so.width == 0 {
-		if so.width = columns; b.Kind == transcript.Notice {
-			so.width-- // a row may end in the space where it broke
+	if printed.width == 0 {
+		printed.width = columns
+		if b.Kind == transcript.Notice {
+			printed.width-- // a row may end in the space where it broke
 		}
 	}
-	layout := p.renderer.Block(b, so.width)
-	if so.lines < layout.Settled {
+	layout := p.renderer.Block(b, printed.width)
+	if printed.lines < layout.Settled {
 		source := b.Content()
 		if b.Kind == transcript.Notice && !strings.Contains(source, "\n") {
 			source = "" // a sentence, which breaks between its words
 		}
-		p.print(to, b, lines(layout, so.lines, layout.Settled, source))
-		so.lines = layout.Settled
+		p.print(to, b, lines(layout, printed.lines, layout.Settled, source))
+		printed.lines = layout.Settled
 	}
-	p.addLive(to, b, lines(layout, max(so.lines, layout.Len()-rows), layout.Len(), ""))
-	so.done = b.State != transcript.Running
+	p.addLive(to, b, lines(layout, max(printed.lines, layout.Len()-rows), layout.Len(), ""))
+	printed.done = b.State != transcript.Running
 }
 
 // showText prints a block as it is, so that the terminal wraps it and a copy has no breaks.
 // A background job's text is labelled where it follows another block's.
-func (p *printer) showText(to *sink, b *transcript.Block, so *progress, ofJob bool) {
+func (p *printer) showText(to *sink, b *transcript.Block, printed *progress, ofJob bool) {
 	text := b.Content()
-	so.done = b.State != transcript.Running
-	if !so.done && b.Kind != transcript.Reply {
+	printed.done = b.State != transcript.Running
+	if !printed.done && b.Kind != transcript.Reply {
 		if to.terminal {
 			text = b.Text
 		}
-		text = text[:strings.LastIndexByte(text, '\n')+1]
+		text = wholeLines(text)
 		p.addLive(to, b, to.safe(b.Kind, b.Content()[len(text):]))
 	}
-	news, grew := strings.CutPrefix(text, so.text)
+	news, grew := strings.CutPrefix(text, printed.text)
 	if !grew {
 		// What is printed cannot be taken back, so the changed lines follow it, once they are final.
-		if !so.done {
+		if !printed.done {
 			return
 		}
-		news = text[sharedLines(text, so.text):]
+		news = text[sharedLines(text, printed.text):]
 	}
-	so.text = text
+	printed.text = text
 	if ofJob && news != "" && to.last != nil && to.last.ID != b.ID && to.last.ID != b.Parent {
 		p.print(to, b, p.styled(to, "from a background job:", p.renderer.Theme.Muted)+"\n")
 	}
-	if news = to.safe(b.Kind, news); b.Kind == transcript.Error && !strings.Contains(news, "\x1b") {
+	news = to.safe(b.Kind, news)
+	if b.Kind == transcript.Error && !strings.Contains(news, "\x1b") {
 		news = p.styled(to, news, p.renderer.Theme.Error)
 	}
-	if p.print(to, b, news); so.done && to.last != nil && to.last.ID == b.ID && to.midLine {
+	p.print(to, b, news)
+	if printed.done {
+		p.endLineOf(to, b)
+	}
+}
+
+// endLineOf ends the last line of a block, if that is still open.
+func (p *printer) endLineOf(to *sink, b *transcript.Block) {
+	if to.last != nil && to.last.ID == b.ID && to.midLine {
 		p.print(to, b, "\n")
 	}
 }
@@ -195,7 +226,8 @@ func lines(layout *render.Layout, from, to int, source string) string {
 		for at := range line {
 			line[at].Link = "" // the address is in the text, and only colours may reach the terminal
 		}
-		if text.WriteString(line.ANSI()); i == to-1 {
+		text.WriteString(line.ANSI())
+		if i == to-1 {
 			text.WriteByte('\n')
 		}
 	}

@@ -28,7 +28,9 @@ func (f *Front) Doctor(shell string) error {
 	if f.Context.Err() != nil {
 		return nil // the signal is the result
 	}
-	p, theme, width := f.printer, f.printer.renderer.Theme, 0
+	p := f.printer
+	theme := f.printer.renderer.Theme
+	width := 0
 	for _, finding := range findings {
 		width = max(width, len(finding.Topic))
 	}
@@ -41,7 +43,8 @@ func (f *Front) Doctor(shell string) error {
 		if finding.Health != app.Healthy {
 			text += "\nfix: " + finding.Fix
 		}
-		if columns, _ := p.out.size(); p.out.terminal {
+		columns, _ := p.out.size()
+		if p.out.terminal {
 			text = ansi.Wordwrap(text, max(columns-len(indent), 20), "")
 		}
 		text = fmt.Sprintf("  %-*s  %s", width, finding.Topic, text)

@@ -61,8 +61,9 @@ func Serve(opts Options, work func(*Front) error) error {
 	f := &Front{signals: make(chan os.Signal, 2)}
 	f.Context, f.stop = context.WithCancelCause(context.Background())
 	defer f.stop(nil)
-	f.printer = newPrinter(f.outputFailed, f.status)
-	if opts.Session.Intend = f.intend; !opts.Silent {
+	f.printer = newPrinter(os.Stdout, os.Stderr, f.outputFailed, f.status)
+	opts.Session.Intend = f.intend
+	if !opts.Silent {
 		opts.Session.Ask = f.ask
 	}
 
@@ -72,14 +73,17 @@ func Serve(opts Options, work func(*Front) error) error {
 	signal.Notify(make(chan os.Signal, 1), sys.BrokenPipe)
 
 	var err error
-	if f.Session, err = app.Open(opts.Session); err != nil {
+	f.Session, err = app.Open(opts.Session)
+	if err != nil {
 		return err
 	}
 	f.fitTerminal()
 	switch {
 	case opts.JSON:
 		f.printStartNotices()
-		f.Session.OnEvent(f.printer.event)
+		events := newEventPrinter(os.Stdout, f.outputFailed)
+		f.Session.OnTranscript(events.follow)
+		f.Session.OnEvent(events.print)
 	case !opts.Silent:
 		f.Session.OnTranscript(f.printer.follow)
 	}
@@ -165,7 +169,8 @@ func (f *Front) watch(done <-chan struct{}) {
 		case sig := <-f.signals:
 			gentle := sig == sys.Interrupt && f.Context.Err() == nil
 			status := signalled(sig)
-			if f.stop(status); !gentle {
+			f.stop(status)
+			if !gentle {
 				// A reader that has stopped reading would hold up the last write for ever.
 				time.AfterFunc(lastWait, func() { os.Exit(int(status)) })
 				_ = f.Session.Close() // the signal is the reason given

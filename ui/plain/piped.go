@@ -43,7 +43,8 @@ func Piped() ([]transcript.Block, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the piped input: %w", err)
 	}
-	if block.Text = ansi.Strip(block.Text); block.Kind == transcript.Attachment && strings.TrimSpace(block.Text) == "" {
+	block.Text = ansi.Strip(block.Text)
+	if block.Kind == transcript.Attachment && strings.TrimSpace(block.Text) == "" {
 		return nil, nil
 	}
 	return []transcript.Block{block}, nil

@@ -1,8 +1,6 @@
 package plain
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
 	"strings"
 	"sync"
@@ -12,7 +10,6 @@ import (
 
 	"github.com/gdamore/tcell/v2"
 
-	"workbench/app"
 	"workbench/modes"
 	"workbench/themes"
 	"workbench/transcript"
@@ -39,18 +36,24 @@ type printer struct {
 	progress     map[transcript.ID]*progress
 	// ran are the top-level blocks that were added running, unlike those that were resumed or loaded.
 	ran sync.Map
-	// restless are the exchanges that took an output back. The rest of theirs wait for their end.
-	restless sync.Map
+	// clearing are the exchanges that took an output back. The rest of theirs wait for their end.
+	clearing sync.Map
+	// evicted are the blocks that are being removed only to make room.
+	evicted     sync.Map
+	lastEvicted transcript.ID
+	// busy is whether an input runs, as of the frame being made.
+	busy bool
 	// previewed is what the latest question showed, which need not be printed again.
 	previewed string
 	live      []string // of the frame being made
 }
 
-func newPrinter(failed func(error), status func() string) *printer {
+func newPrinter(stdout, stderr *os.File, failed func(error), status func() string) *printer {
 	p := &printer{changed: make(chan struct{}, 1), failed: failed, status: status, began: time.Now()}
-	p.out, p.err = newSink(os.Stdout), newSink(os.Stderr)
-	out, _ := os.Stdout.Stat()
-	if err, _ := os.Stderr.Stat(); os.SameFile(out, err) {
+	p.out, p.err = newSink(stdout), newSink(stderr)
+	out, _ := stdout.Stat()
+	err, _ := stderr.Stat()
+	if os.SameFile(out, err) {
 		p.err = p.out
 	}
 	p.setTheme(themes.Monochrome())
@@ -59,48 +62,43 @@ func newPrinter(failed func(error), status func() string) *printer {
 
 // setTheme starts a new renderer, as each log needs.
 func (p *printer) setTheme(theme *themes.Theme) {
-	if p.renderer = render.New(theme); p.out.colours {
+	p.renderer = render.New(theme)
+	if p.out.colours {
 		p.renderer.ImageRows = 20
-	}
-}
-
-// event prints one line of JSON.
-func (p *printer) event(event app.Event) {
-	data, _ := json.Marshal(event) // it holds only strings and numbers
-	var line strings.Builder
-	for _, r := range string(data) {
-		// JSON leaves some characters as they are that a terminal would act on.
-		if transcript.InertRune(r) != r {
-			fmt.Fprintf(&line, `\u%04x`, r)
-		} else {
-			line.WriteRune(r)
-		}
-	}
-	if _, err := os.Stdout.WriteString(line.String() + "\n"); err != nil {
-		p.failed(err)
 	}
 }
 
 // follow moves on to another transcript.
 func (p *printer) follow(log *transcript.Log) {
 	p.aside(func() {
-		p.log, p.since, p.progress = log, p.began, map[transcript.ID]*progress{}
+		p.log = log
+		p.since = p.began
+		p.lastEvicted = 0
+		p.progress = map[transcript.ID]*progress{}
 		p.setTheme(p.renderer.Theme)
 		p.ran.Clear()
-		p.restless.Clear()
+		p.clearing.Clear()
 	})
+	log.SetTap(p)
 	log.Observe(func(op transcript.Op) {
 		if op.Verb == transcript.OpAdd && op.Block.Parent == 0 && op.Block.State == transcript.Running {
 			p.ran.Store(op.Block.ID, true)
 		}
 		if op.Verb == transcript.OpRemove {
-			for _, id := range log.Unfinished() {
-				p.restless.Store(id, true)
-			}
+			p.noteRemoval(log, op.ID)
 		}
 		modes.Poke(p.changed)
 	})
 	modes.Poke(p.changed)
+}
+
+func (p *printer) noteRemoval(log *transcript.Log, removed transcript.ID) {
+	if _, evicted := p.evicted.LoadAndDelete(removed); evicted {
+		return
+	}
+	for _, id := range log.Unfinished() {
+		p.clearing.Store(id, true)
+	}
 }
 
 // run prints a frame after each change, and each second while there is a status to keep up.
@@ -119,10 +117,12 @@ func (p *printer) run(done <-chan struct{}) {
 			return
 		case <-time.After(frame):
 		}
+		tick = nil
+		status := p.status() // it takes the session's locks, whose holders may be waiting for mu
 		p.mu.Lock()
 		p.printNews()
-		if tick = nil; p.out.terminal {
-			if status := p.status(); status != "" {
+		if p.out.terminal {
+			if status != "" {
 				tick = time.After(time.Second)
 				columns, _ := p.out.size()
 				p.live = append(p.live, p.styled(p.out, ansi.Truncate(status, columns, "…"), p.renderer.Theme.Muted))
@@ -160,19 +160,24 @@ func (p *printer) write(to *sink, safe string) {
 
 func (p *printer) printNews() {
 	p.live = nil
-	if p.log != nil {
-		for group := range p.log.Snapshot().Groups() {
-			head := group.Head()
-			if _, ran := p.ran.Load(head.ID); ran || head.Kind == transcript.Notice || head.Kind == transcript.Event {
-				p.visit(group, place{})
-			}
+	if p.log == nil {
+		return
+	}
+	snapshot := p.log.Snapshot()
+	input := snapshot.Last(func(b *transcript.Block) bool { return b.Kind.IsInput() })
+	p.busy = input != nil && input.State == transcript.Running
+	for group := range snapshot.Groups() {
+		head := group.Head()
+		if _, ran := p.ran.Load(head.ID); ran || head.Kind == transcript.Notice || head.Kind == transcript.Event {
+			p.visit(group, place{})
 		}
 	}
 }
 
 // print sends each piece for standard error at once, in its turn, since a terminal may show both.
 func (p *printer) print(to *sink, b *transcript.Block, text string) {
-	if to.print(b, text); to != p.out && text != "" {
+	to.print(b, text)
+	if to != p.out && text != "" {
 		p.send(p.out)
 		p.send(to)
 	}

@@ -35,7 +35,8 @@ func (f *Front) ask(ctx context.Context, q modes.Question) (answer modes.Answer,
 		if !f.printer.out.terminal {
 			time.Sleep(frame) // a pipe's reader, such as tee, may be about to show the last words
 		}
-		if f.printer.previewed = q.Preview; needsEditor {
+		f.printer.previewed = q.Preview
+		if needsEditor {
 			answer.Text, err = editor.Text(q.Initial, ".txt")
 			return
 		}

@@ -33,7 +33,8 @@ func newSink(file *os.File) *sink {
 }
 
 func (s *sink) size() (columns, rows int) {
-	if columns, rows, _ = term.GetSize(int(s.file.Fd())); columns <= 0 || rows <= 0 {
+	columns, rows, _ = term.GetSize(int(s.file.Fd()))
+	if columns <= 0 || rows <= 0 {
 		return 80, 24
 	}
 	return columns, rows
@@ -49,7 +50,8 @@ func (s *sink) safe(kind transcript.Kind, text string) string {
 	var safe strings.Builder
 	from := 0
 	for _, at := range colourSequence().FindAllStringIndex(text, -1) {
-		if safe.WriteString(transcript.Inert(text[from:at[0]])); s.colours {
+		safe.WriteString(transcript.Inert(text[from:at[0]]))
+		if s.colours {
 			safe.WriteString(text[at[0]:at[1]])
 		}
 		from = at[1]
@@ -64,7 +66,8 @@ func (s *sink) print(b *transcript.Block, text string) {
 	}
 	s.keepLive(0)
 	if s.last != nil && s.last.ID != b.ID {
-		if s.endLine(); s.setApart(b) {
+		s.endLine()
+		if s.setApart(b) {
 			s.frame.WriteByte('\n')
 		}
 	}
@@ -93,7 +96,8 @@ func (s *sink) showLive(rows []string) {
 		same++
 	}
 	s.keepLive(same)
-	if s.live = rows; same < len(rows) {
+	s.live = rows
+	if same < len(rows) {
 		// Without wrapping, each row takes one line whatever its width.
 		s.frame.WriteString(ansi.ResetModeAutoWrap + strings.Join(rows[same:], "\n") + "\n" + ansi.SetModeAutoWrap)
 	}

@@ -82,8 +82,8 @@ func TestFaultPastEachLimit(t *testing.T) {
 		"nested command":          {reply: gateShell("ls " + nested("$(", ")", 30_000)), line: "wb run .go", says: "nest"},
 		"nested arguments":        {reply: scripted.Reply{Calls: []scripted.Call{{Name: "shell", Args: nested("[", "]", 1e5)}}}, says: "arguments"},
 		"reply":                   {reply: scripted.Reply{Text: strings.Repeat(strings.Repeat("x", 1<<16)+" ", 300)}, says: "the limit is 16 MB"},
-		"command's output":        {line: "wb run '!yes | head -c 3000000'", says: "cut"},
-		"cell's output":           {line: `wb run "for _ in range(5): print('x' * 1000000)"`, says: "cut"},
+		"command's output":        {line: "(wb run '!yes | head -c 3000000' '/save all.md') >/dev/null; grep cut all.md", says: "cut"},
+		"cell's output":           {line: `(wb run "for _ in range(5): print('x' * 1000000)" '/save all.md') >/dev/null; grep cut all.md`, says: "cut"},
 		"hook's output":           {prepare: file(gateOwnHooks, gateHooks("UserPromptSubmit", "", "yes")), says: "1 MB"},
 		"server's message":        {prepare: func(h *drive.Home) { h.Configure("chat", "mcp.wait = '1m'\n"+extendServer("zero", "cat /dev/zero")) }, line: "wb run .go /mcp", says: "32 MB"},
 	} {
