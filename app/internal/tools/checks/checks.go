@@ -58,7 +58,9 @@ func (c Checks) Before(ctx context.Context, grant tools.Grant, edits []checkpoin
 	r := run{c, ctx, grant}
 	due := r.due(edits)
 	for _, check := range due {
-		check.fault = grant.PermitIsolated(ctx, check.String())
+		if check.fault == nil {
+			check.fault = grant.PermitIsolated(ctx, check.String())
+		}
 		if check.fault == nil && !check.isNew {
 			check.before, check.fault = r.execute(check)
 		}
@@ -98,6 +100,10 @@ func (r run) due(edits []checkpoint.Edit) (due []*check) {
 		pattern := strings.TrimPrefix(strings.TrimPrefix(glob, "./"), "/")
 		if !strings.Contains(glob, "/") {
 			pattern = "**/" + glob
+		}
+		if !doublestar.ValidatePattern(pattern) {
+			due = append(due, &check{command: command, fault: fmt.Errorf("its glob in the settings, %q, is not valid", glob)})
+			continue
 		}
 		for _, edit := range edits {
 			name, inside := r.inWorkspace(edit.Path)

@@ -58,5 +58,6 @@ func TestAFindingThatOnlyMovedIsNotNew(t *testing.T) {
 func TestACheckThatDidNotRunSaysSo(t *testing.T) {
 	lint := map[string]string{"*": "no-such-linter {file}"}
 	assert.Regexp(t, "did not run: .*not found", faultsOf(t, lint, nil, "a", "", "b"))
+	assert.Contains(t, faultsOf(t, map[string]string{"*.{a": "true"}, nil, "a", "", "b"), "is not valid")
 	assert.Regexp(t, "did not run: refused$", faultsOf(t, lint, errors.New("refused"), "a", "", "b"))
 }

@@ -97,8 +97,9 @@ func TestAMissNamesTheNearestAndWhatDiffers(t *testing.T) {
 	r.fails("the nearest is src", "list_dir", "path", "Src")
 	for old, why := range map[string]string{
 		"it's done":   `character 3 is '’' (U+2019) where you have '\''`,
-		"limit = 200": "line 3 is \"limit = 100\" where you have \"limit = 200\"; of your line, character 9 is '1' where you have '2'",
+		"limit = 200": "line 3 is \"limit = 100\" where you have \"limit = 200\"; character 9 is '1' where you have '2'",
 		"1\tx = 1":    "leave out the number",
+		`1\nprint`:    "escaped once too often",
 		"unrelated":   "nothing in the file is like it",
 	} {
 		r.fails(why, "edit_file", "path", "src/user_model.py", "old_text", old, "new_text", "b")
@@ -147,6 +148,7 @@ func TestGlobsChooseFromTheProjectDown(t *testing.T) {
 	} {
 		assert.Equal(t, want, r.ok("grep", "pattern", "x", "glob", glob, "files_only", true), glob)
 	}
+	assert.Equal(t, "vendor/b.go:1:x\n", r.ok("grep", "pattern", "x", "path", "vendor/*.go"))
 	assert.Contains(t, r.ok("grep", "pattern", "x", "glob", "*.o"), "no file was searched")
 	assert.Contains(t, r.ok("list_dir", "glob", "*.o"), "git ignores them]\nout/d.o")
 }

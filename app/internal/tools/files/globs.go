@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -100,9 +101,13 @@ func (g globs) walk(ctx context.Context, root string, withIgnored bool, enter fu
 	}
 }
 
-// splitFolder moves the folder that a glob outside the working directory starts with into the path,
-// so that the gate judges it.
-func splitFolder(path, glob string) (string, string) {
+// splitFolder takes a path that is a glob as one. It moves the folder that a glob outside the working
+// directory starts with into the path, so that the gate judges it.
+func (f Files) splitFolder(path, glob string) (string, string) {
+	if _, err := os.Lstat(tools.Resolve(f.dir(), path)); err != nil && glob == "" && strings.Contains(path, "*") {
+		folder, rest := doublestar.SplitPattern(path)
+		return folder, "./" + rest
+	}
 	isElsewhere := strings.HasPrefix(glob, "~/") || strings.HasPrefix(glob, "../") || filepath.IsAbs(glob)
 	if path != "" || !isElsewhere {
 		return path, glob

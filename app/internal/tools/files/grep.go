@@ -83,7 +83,7 @@ func (f Files) newSearch(a grepArguments) (*search, error) {
 }
 
 func (f Files) grep(_ context.Context, a grepArguments) (*tools.Action, error) {
-	a.Path, a.Glob = splitFolder(a.Path, a.Glob)
+	a.Path, a.Glob = f.splitFolder(a.Path, a.Glob)
 	s, err := f.newSearch(a)
 	if err != nil {
 		return nil, err

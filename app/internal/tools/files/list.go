@@ -32,7 +32,7 @@ func (f Files) list(_ context.Context, a listArguments) (*tools.Action, error) {
 	if min(a.Depth, a.Offset, a.Limit) < 0 {
 		return nil, errors.New("depth, offset and limit cannot be negative")
 	}
-	a.Path, a.Glob = splitFolder(a.Path, a.Glob)
+	a.Path, a.Glob = f.splitFolder(a.Path, a.Glob)
 	action := f.reading(a.Path, func(ctx context.Context, grant tools.Grant, root string) error {
 		return f.answerListing(ctx, grant, root, a)
 	})
@@ -41,6 +41,9 @@ func (f Files) list(_ context.Context, a listArguments) (*tools.Action, error) {
 }
 
 func (f Files) answerListing(ctx context.Context, grant tools.Grant, root string, a listArguments) error {
+	if info, err := os.Stat(root); err == nil && !info.IsDir() {
+		return fmt.Errorf("%s is a file: use read_file", root)
+	}
 	folder, err := os.Open(root)
 	if err == nil {
 		_, err = folder.ReadDir(-1)

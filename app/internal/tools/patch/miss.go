@@ -18,6 +18,9 @@ func (d *Document) explainMiss(wanted []string) error {
 	if !slices.ContainsFunc(wanted, func(text string) bool { return !numbered.MatchString(text) }) {
 		return errors.New("leave out the number and the tab that read_file puts before each line")
 	}
+	if len(wanted) == 1 && strings.Contains(wanted[0], `\n`) && d.Count(strings.NewReplacer(`\n`, "\n", `\t`, "\t").Replace(wanted[0])) > 0 {
+		return errors.New(`your text has a backslash and an n where the file has a line break: it is escaped once too often`)
+	}
 	start := d.mostAgreeing(wanted)
 	if start < 0 {
 		start = d.mostAlike(wanted)
@@ -38,7 +41,7 @@ func (d *Document) explainMiss(wanted []string) error {
 		default:
 			cause = " (the whitespace differs)"
 		}
-		return fmt.Errorf("line %d is %.300q where you have %.300q%s; of your line, %s", start+i+1, has, wanted[i], cause, nearest.Difference(part, wanted[i]))
+		return fmt.Errorf("line %d is %.300q where you have %.300q%s; %s", start+i+1, has, wanted[i], cause, nearest.Difference(part, wanted[i]))
 	}
 	if start >= 0 && start+len(wanted) > len(d.lines) {
 		return fmt.Errorf("the file ends at line %d, before your text does", len(d.lines))

@@ -113,25 +113,31 @@ func programOf(statement *syntax.Stmt) string {
 	return ""
 }
 
-// patchIn reads "apply_patch TEXT", "apply_patch <<END" and "cat <<END | apply_patch", after "cd FOLDER &&" or not.
+// patchIn reads "apply_patch TEXT", "apply_patch <<END" and "cat <<END | apply_patch", after "cd FOLDER" or not.
 func patchIn(script *syntax.File, source string) (folder, patch string, found bool) {
-	if len(script.Stmts) != 1 {
+	steps := script.Stmts
+	if pair, is := steps[0].Cmd.(*syntax.BinaryCmd); is && pair.Op == syntax.AndStmt && len(steps) == 1 {
+		steps = []*syntax.Stmt{pair.X, pair.Y}
+	}
+	if len(steps) == 2 && programOf(steps[0]) == "cd" {
+		folder, found = onlyText(steps[0], source)
+		if found {
+			steps = steps[1:]
+		}
+	}
+	if len(steps) != 1 {
 		return "", "", false
 	}
-	statement := script.Stmts[0]
-	if pair, is := statement.Cmd.(*syntax.BinaryCmd); is && pair.Op == syntax.AndStmt && programOf(pair.X) == "cd" {
-		folder, found = onlyText(pair.X, source)
-		if !found {
+	statement := steps[0]
+	if pair, is := statement.Cmd.(*syntax.BinaryCmd); is && pair.Op == syntax.Pipe && programOf(pair.X) == "cat" && len(pair.X.Redirs) == 1 {
+		if !slices.Contains(patchPrograms, programOf(pair.Y)) {
 			return "", "", false
 		}
-		statement = pair.Y
-	}
-	if pair, is := statement.Cmd.(*syntax.BinaryCmd); is && pair.Op == syntax.Pipe && programOf(pair.X) == "cat" && len(pair.X.Redirs) == 1 {
 		patch, found = onlyText(pair.X, source)
-	} else {
-		patch, found = onlyText(statement, source)
+		return folder, patch, found
 	}
-	return folder, patch, found
+	patch, found = onlyText(statement, source)
+	return folder, patch, found && slices.Contains(patchPrograms, programOf(statement))
 }
 
 // onlyText is the one argument or here-document of a simple command. Nothing in it is expanded.

@@ -52,6 +52,7 @@ func TestCallsBecomeOurs(t *testing.T) {
 		`shell {"command": "apply_patch <<E && make\nx\nE"}`:                                           "apply_patch is no program",
 		`shell {"command": "apply_patch \"$(cat p)\""}`:                                                "apply_patch is no program",
 		`shell {"command": "apply_patch 'x $y'", "cwd": "a"}`:                                          `apply_diff {"diff":"x $y","workdir":"a"}`,
+		`shell {"command": "cd a\napply_patch <<E\nx\nE"}`:                                             `apply_diff {"diff":"x\n","workdir":"a"}`,
 		"apply_patch *** Begin Patch":                                                                  `apply_diff {"diff":"*** Begin Patch"}`,
 		`view {"path": "a", "view_range": [3, -1]}`:                                                    `read_file {"offset":"3","path":"a"}`,
 		`read_file {"path": "a", "file_path": "b"}`:                                                    "the call gives path two different values",
