@@ -36,7 +36,7 @@ func BenchmarkGrep(b *testing.B) {
 	r := goSource(b)
 	for _, c := range [][2]string{
 		{"word", `ErrShortWrite`}, {"any_case", `(?i)deadline exceeded`}, {"regex", `func \(\w+ \*Server\) [A-Z]\w+`},
-		{"choice", `Mutex|Atomic|Spinlock`}, {"no_literal", `\b[A-Z]{12}\d\b`},
+		{"choice", `ErrShortWrite|ErrNoProgress|Spinlock`}, {"no_literal", `\b[A-Z]{12}\d\b`},
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			b.Run("workbench", func(b *testing.B) {
