@@ -181,7 +181,7 @@ func (m *Mode) execute(ctx context.Context, k *instance, j job) (kernel.Reply, e
 			return m.input(ctx, shown, prompt, password)
 		}
 	}
-	reply, err := k.Execute(ctx, request)
+	reply, err := k.runCell(ctx, request)
 	for _, payload := range reply.Payload {
 		if payload.Source == "page" {
 			shown.show(kernel.Output{Type: kernel.Display, Data: kernel.Bundle{plainText: payload.Data[plainText]}})
