@@ -69,7 +69,11 @@ func (t *tree) apply(op Op) bool {
 // changed is the node's block after an operation that touches it alone.
 func (n *node) changed(op Op) (*Block, bool) {
 	b := *n.block
-	rewrite := func(text string) { b.Text, b.Tail, b.Epoch, n.text = text, "", b.Epoch+1, nil }
+	rewrite := func(text string) {
+		b.Text, b.Tail = text, ""
+		b.Epoch++
+		n.text = nil
+	}
 	switch op.Verb {
 	case OpAppend:
 		b.Text, b.Tail = n.grow(op.Text), ""
