@@ -83,9 +83,10 @@ const (
 type Output struct {
 	Type OutputType `json:"-"`
 	// Name is stdout or stderr.
-	Name      string `json:"name"`
-	Text      string `json:"text"`
-	Data      Bundle `json:"data"`
+	Name      string          `json:"name"`
+	Text      string          `json:"text"`
+	Data      Bundle          `json:"data"`
+	Metadata  json.RawMessage `json:"metadata"`
 	Transient struct {
 		DisplayID string `json:"display_id"`
 	} `json:"transient"`

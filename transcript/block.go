@@ -126,6 +126,8 @@ type Meta struct {
 	Title    string `json:"title,omitempty"`    // one line that stands for the block when folded
 	MIME     string `json:"mime,omitempty"`
 	Data     []byte `json:"data,omitempty"` // an Image's original bytes
+	// Forms are the other forms of a kernel's value, such as its HTML.
+	Forms *Forms `json:"forms,omitempty"`
 	// Sources are other exchanges that a block may tell of, as when their jobs could print into it. Hiding one withholds it.
 	Sources []ID `json:"sources,omitempty"`
 

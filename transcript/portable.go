@@ -22,7 +22,9 @@ func (s *Snapshot) Portable(hidden bool) (groups []Group, leftOut int) {
 				continue
 			}
 			if b.Original != nil {
-				b.Meta.Ran = "" // it holds what the user edited out
+				// They hold what the user edited out.
+				b.Meta.Ran = ""
+				b.Meta.Forms = nil
 			}
 			b.Text = b.Content()
 			b.Tail = ""

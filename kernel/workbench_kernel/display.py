@@ -64,14 +64,14 @@ class DisplayHandle:
         self.display_id = display_id
 
     def update(self, value: object) -> None:
-        _output.show("update_display_data", bundle(value), {"display_id": self.display_id})
+        _output.show("update_display_data", bundle(value), {}, {"display_id": self.display_id})
 
 
 def display(*values: Any, display_id: str | bool = False, raw: bool = False) -> Any:
     """Shows values. With a display_id, returns a handle whose update() replaces them."""
     name = os.urandom(8).hex() if display_id is True else display_id or ""
     for value in values:
-        _output.show("display_data", value if raw else bundle(value), {"display_id": name})
+        _output.show("display_data", value if raw else bundle(value), {}, {"display_id": name})
     return DisplayHandle(name) if name else None
 
 

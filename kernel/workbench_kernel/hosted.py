@@ -27,13 +27,13 @@ class Results(DisplayHook):
         """The transcript has its own numbers."""
 
     def write_format_data(self, format_dict: Json, md_dict: Json | None = None) -> None:
-        self.shell.output.show("execute_result", format_dict)
+        self.shell.output.show("execute_result", format_dict, md_dict)
 
 
 class Displays(DisplayPublisher):
-    def publish(self, data: Json, *_: Any, **options: Any) -> None:
+    def publish(self, data: Json, metadata: Json | None = None, *_: Any, **options: Any) -> None:
         kind = "update_display_data" if options.get("update") else "display_data"
-        self.shell.output.show(kind, data, options.get("transient"))
+        self.shell.output.show(kind, data, metadata, options.get("transient"))
 
     def clear_output(self, wait: bool = False) -> None:
         self.shell.output.publish("clear_output", {"wait": wait})

@@ -23,7 +23,6 @@ BATCH_CHARACTERS = 1 << 16
 EAGER_LINES = 16
 # No child process comes and goes in less time than this.
 PAUSE_SECONDS = 0.0002
-SHOWN_TYPES = ("text/", "image/png", "image/jpeg", "application/json")
 
 
 class Pipe:
@@ -135,9 +134,10 @@ class Output:
             self.flush()
             self._wire.send("iopub", kind, self.cell(), content)
 
-    def show(self, kind: str, data: Json, transient: Json | None = None) -> None:
-        shown = {mime: value for mime, value in data.items() if mime.startswith(SHOWN_TYPES)}
-        self.publish(kind, {"data": shown, "metadata": {}, "transient": transient or {}})
+    def show(
+        self, kind: str, data: Json, metadata: Json | None = None, transient: Json | None = None
+    ) -> None:
+        self.publish(kind, {"data": data, "metadata": metadata or {}, "transient": transient or {}})
 
     def _read_pipes(self) -> None:
         with self._wire.guard:

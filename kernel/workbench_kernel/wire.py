@@ -56,8 +56,7 @@ class Wire:
             "parent_header": {"msg_id": parent},
             "content": content,
         }
-        text = json.dumps(message, ensure_ascii=False, default=_plain, skipkeys=True)
-        line = (text + "\n").encode(errors="replace")
+        line = (_encode(message) + "\n").encode(errors="replace")
         with self.guard:
             for client in self.clients:
                 rest = memoryview(line)
@@ -66,6 +65,14 @@ class Wire:
                         rest = rest[os.write(client, rest) :]
                 except OSError:
                     continue  # its reader sees the end, and drops it
+
+
+def _encode(message: Json) -> str:
+    options: Json = {"ensure_ascii": False, "default": _plain, "skipkeys": True}
+    try:
+        return json.dumps(message, allow_nan=False, **options)
+    except ValueError:  # JSON has no NaN or infinity
+        return _encode(json.loads(json.dumps(message, **options), parse_constant=lambda _: None))
 
 
 def _plain(value: object) -> str:

@@ -21,10 +21,16 @@ const (
 	maxText = transcript.HeadLimit + transcript.TailLimit
 )
 
-// Rich makes a block of a value, in the form that reads best in a terminal.
+// Rich makes a block of a value, in the form that reads best in a terminal. It keeps the others.
 func Rich(forms map[string]json.RawMessage) (transcript.Block, bool) {
-	b, ok := bestForm(forms)
-	return fitted(b), ok
+	return blockOf(transcript.Bundle{Data: forms})
+}
+
+func blockOf(bundle transcript.Bundle) (transcript.Block, bool) {
+	b, ok := bestForm(bundle.Data)
+	b = fitted(b)
+	b.KeepBundle(bundle)
+	return b, ok
 }
 
 // fitted cuts a block's text to size, and gives it the form of its kind.

@@ -1,7 +1,6 @@
 package code
 
 import (
-	"bytes"
 	"io"
 	"slices"
 	"strings"
@@ -146,18 +145,22 @@ func (c *cell) closeStreams() {
 	c.streams = nil
 }
 
-// add shows a block whose text is as the kernel sent it.
-func (c *cell) add(b transcript.Block) (id transcript.ID) {
+// add shows a block whose text is as the kernel sent it, with the value that it stands for, if any.
+func (c *cell) add(sent transcript.Block, value *transcript.Bundle) (id transcript.ID) {
 	c.closeStreams()
-	if len(b.Text) > maxText && b.Kind != transcript.Image {
+	b := fitted(sent)
+	if value != nil {
+		b.KeepBundle(*value)
+	}
+	if len(sent.Text) > maxText && b.Kind != transcript.Image {
 		// A stream cuts it, and gives the whole of it to a pipe.
 		stream := c.newStream(transcript.Block{Kind: b.Kind, Meta: b.Meta, Hidden: b.Hidden})
-		_, _ = io.WriteString(stream, b.Text)
+		_, _ = io.WriteString(stream, sent.Text)
 		_ = stream.Close()
 		id = stream.ID()
 	} else {
 		c.shown.prepare()
-		id = c.out.Add(fitted(b))
+		id = c.out.Add(b)
 	}
 	c.shown.keep(id)
 	return id
@@ -172,7 +175,7 @@ func (c *cell) display(o kernel.Output) {
 	if o.Type == kernel.Result {
 		b.Meta.Stream = "result"
 	}
-	id := c.add(b)
+	id := c.add(b, &transcript.Bundle{Data: o.Data, Metadata: o.Metadata})
 	if name := o.Transient.DisplayID; name != "" {
 		if c.displays == nil {
 			c.displays = map[string][]cellBlock{}
@@ -185,7 +188,7 @@ func (p cellBlock) isGone() bool { return p.cell.out.Log.Block(p.id) == nil }
 
 // update rewrites each display of an id, in whichever cell it stands.
 func (c *cell) update(o kernel.Output) {
-	b, ok := Rich(o.Data)
+	b, ok := blockOf(transcript.Bundle{Data: o.Data, Metadata: o.Metadata})
 	if !ok {
 		return
 	}
@@ -198,8 +201,8 @@ func (c *cell) update(o kernel.Output) {
 		case old.Kind != b.Kind:
 			p.cell.shown.remove(p.id)
 			b.Hidden = old.Hidden
-			places[i].id = p.cell.add(b)
-		case old.Meta.Title == b.Meta.Title && bytes.Equal(old.Meta.Data, b.Meta.Data):
+			places[i].id = p.cell.add(b, nil)
+		case old.Meta.Forms == nil && b.Meta.Forms == nil:
 			log.Replace(p.id, b.Text)
 		default:
 			log.Apply(transcript.Op{Verb: transcript.OpReplace, ID: p.id, Text: b.Text}, transcript.Op{Verb: transcript.OpDescribe, ID: p.id, Meta: &b.Meta})
@@ -220,7 +223,7 @@ func (c *cell) fail(e kernel.Exception) {
 	if strings.TrimSpace(text) == "" {
 		text = e.Error()
 	}
-	c.add(transcript.Block{Kind: transcript.Error, Text: text, Meta: transcript.Meta{Name: e.Class}})
+	c.add(transcript.Block{Kind: transcript.Error, Text: text, Meta: transcript.Meta{Name: e.Class}}, nil)
 }
 
 // explain shows why a cell failed, if the kernel has not.

@@ -82,4 +82,4 @@ func (o *outputs) clear() {
 	*o = outputs{out: o.out}
 }
 
-func sizeOf(b *transcript.Block) int { return len(b.Text) + len(b.Meta.Data) }
+func sizeOf(b *transcript.Block) int { return len(b.Text) + len(b.Meta.Data) + b.Meta.Forms.Size() }
