@@ -48,6 +48,7 @@ func (s *Session) Join(opts ClientOptions) *Client {
 func (c *Client) Leave() {
 	c.leave()
 	c.session.clients.remove(c)
+	c.forgetSize()
 	c.session.questions.abstainFromAll(c)
 	c.session.Notify()
 }
@@ -176,7 +177,8 @@ func (cs *clients) recipient(submitter *Client, intent Intent) *Client {
 
 func (c *Client) takesIntentsOfScreens() bool { return c.opts.Screen && c.opts.Intend != nil }
 
-// Intent is something for a client to do: a Compose, SwitchMode, EditFile, ClearView, Print, Notification or Quit.
+// Intent is something for a client to do: a Compose, SwitchMode, EditFile, ClearView, Print, Notification,
+// Quit, Detach or Attach.
 type Intent interface{ intent() }
 
 type (
@@ -193,6 +195,10 @@ type (
 	ClearView struct{}
 	// Quit ends the program.
 	Quit struct{}
+	// Detach closes the screen, and leaves the session running.
+	Detach struct{}
+	// Attach takes the screen to the live session with an id.
+	Attach struct{ ID string }
 )
 
 func (Compose) intent()    {}
@@ -200,6 +206,8 @@ func (SwitchMode) intent() {}
 func (EditFile) intent()   {}
 func (ClearView) intent()  {}
 func (Quit) intent()       {}
+func (Detach) intent()     {}
+func (Attach) intent()     {}
 
 // submitter is the client that submitted the running job of a queue.
 func (s *Session) submitter(queue modes.Name) *Client {

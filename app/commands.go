@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -52,7 +53,19 @@ func (s *Session) ownCommands() []Command {
 		s.printCommand(),
 		Command{Name: "help", Group: "Modes", Help: "List the commands", Run: s.help},
 		Command{Name: "exit", Aliases: []string{"quit"}, Group: "Modes", Help: "Quit", Run: intending(Quit{})},
+		Command{Name: "detach", Group: "Sessions", Help: "Leave this session running, to come back to with workbench -c", Run: s.detach},
 	)
+}
+
+func (s *Session) detach(context.Context, string) (string, error) {
+	if !s.submitter(commandQueue).opts.Screen {
+		return "", errors.New("only the full screen can detach")
+	}
+	if !s.opts.Hosted || !s.Settings().Detach.Enabled {
+		return "", errors.New("this session ends with its terminal: to detach, start workbench with detach.enabled = true")
+	}
+	s.intendFrom(commandQueue, Detach{})
+	return "", nil
 }
 
 func (s *Session) help(context.Context, string) (string, error) {

@@ -24,7 +24,17 @@ func (s *Session) Save(ctx context.Context, key, value string) error {
 func (s *Session) Setup(ctx context.Context) (string, error) { return s.setup.Run(ctx) }
 
 // PickSession is `workbench -r`: it resumes this directory's only session, or lets the user choose.
-func (s *Session) PickSession(ctx context.Context) error { return s.history.Pick(ctx) }
+func (c *Client) PickSession(ctx context.Context) error {
+	return c.session.history.Pick(ctx, c.attacher())
+}
+
+// attacher takes the client to another live session. It is nil for one that cannot go.
+func (c *Client) attacher() func(id string) {
+	if !c.session.opts.Hosted || !c.opts.Screen {
+		return nil
+	}
+	return func(id string) { c.session.clients.intend(c, Attach{id}) }
+}
 
 // PastSession is a stored session in one line.
 type PastSession = history.Brief

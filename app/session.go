@@ -52,6 +52,8 @@ type Options struct {
 	// Interactive says that the session stays open for the user to type in. A question then waits
 	// for a screen. Without it, one that no client can ask is refused.
 	Interactive bool
+	// Hosted says that the session runs in a host process, so that its screens can detach, or go to another's.
+	Hosted bool
 }
 
 // Session is one transcript with its three modes. It takes submissions from its clients, queues and
@@ -67,6 +69,7 @@ type Session struct {
 	questions   questions
 	clients     clients
 	notifier    *notify.Notifier
+	sizes       sizes
 	// opener is the client that Options describes.
 	opener *Client
 

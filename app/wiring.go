@@ -318,6 +318,7 @@ func wireHistory(s *Session) {
 	s.history = history.New(history.Options{
 		Host: s, Config: s.config, Store: s.transcripts.store, Dir: s.opts.Dir, Interactive: s.opts.Interactive,
 		File: s.transcripts.currentFile, SwitchTo: s.switchTo, Deleted: s.permissions.AuditLog().Forget,
+		Attacher: func() history.Attacher { return s.submitter(commandQueue).attacher() },
 		Redactor: s.Secrets.Redactor, RedactGroups: s.Secrets.RedactGroups, AddsPrivately: s.addsPrivately,
 		VisibleText: s.prompt.VisibleText, AskOnce: s.typing.AskOnce,
 	})

@@ -17,6 +17,7 @@ func (w *workspace) HandleKey(key *tcell.EventKey) {
 	w.refresh()
 	w.console.CatchUp()
 	w.pacer.noteInput()
+	w.Client.NoteTyping()
 	w.ClearMessage()
 	w.View.Deselect()
 	if paste, ok := w.terminal.Pasted(key); ok {

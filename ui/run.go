@@ -4,6 +4,7 @@
 package ui
 
 import (
+	"cmp"
 	"context"
 	"image"
 
@@ -50,12 +51,25 @@ type Options struct {
 	Pick bool
 	// Submit is run first.
 	Submit []app.Input
+	// Seat is where an earlier screen left off.
+	Seat Seat
+}
+
+// Seat is what a screen holds that its session does not.
+type Seat struct {
+	// Draft is the composer's text, in the mode that was in front.
+	Draft app.Input
+	// LastQueue is where the last input went, and so whose program may have the keyboard.
+	LastQueue modes.Name
 }
 
 // Exit is how a screen ended.
 type Exit struct {
-	// Quit is set if the user quit, and not if the context ended.
-	Quit bool
+	// Quit is set if the user quit for good, and Detach if they asked the session to stay.
+	Quit, Detach bool
+	// Attach is the id of the live session that they chose in place of this one.
+	Attach string
+	Seat   Seat
 	// NotRun are the inputs that were then waiting or held, as typed.
 	NotRun []app.Input
 }
@@ -68,7 +82,9 @@ func Run(ctx context.Context, session *app.Session, terminal Terminal, opts Opti
 	defer w.desktop.removeFiles()
 	w.Client = session.Join(app.ClientOptions{Screen: true, Ask: w.dialogs.Await, Intend: w.intend})
 	defer w.Client.Leave()
-	w.chooseMode(opts.Mode)
+	w.chooseMode(cmp.Or(opts.Mode, opts.Seat.Draft.Mode))
+	w.LastQueue = cmp.Or(opts.Seat.LastQueue, w.LastQueue)
+	w.composer.Field.Set(opts.Seat.Draft.Text, opts.Seat.Draft.Pasted)
 	application := tview.NewApplication().SetScreen(&borrowedScreen{terminal, make(chan struct{})}).SetRoot(w, true)
 	// Capturing every key keeps tview from quitting on ctrl-C.
 	application.SetInputCapture(func(key *tcell.EventKey) *tcell.EventKey {
@@ -83,6 +99,7 @@ func Run(ctx context.Context, session *app.Session, terminal Terminal, opts Opti
 		application.QueueUpdate(application.Stop)
 	}()
 	err := application.Run()
+	w.exit.Seat = Seat{Draft: w.composer.Input(), LastQueue: w.LastQueue}
 	return w.exit, err
 }
 

@@ -82,7 +82,7 @@ func (w *workspace) chooseMode(mode modes.Name) {
 func (w *workspace) begin(opts Options) {
 	if opts.Pick {
 		// A kernel started now would stand in the way of the one that the chosen session left running.
-		pane.InBackground(w.Screen, func() error { return w.Session.PickSession(w.Context) }, func(err error) {
+		pane.InBackground(w.Screen, func() error { return w.Client.PickSession(w.Context) }, func(err error) {
 			w.Session.Warm(w.Mode)
 			if err != nil {
 				w.Session.Warn(err)
@@ -173,20 +173,33 @@ func (w *workspace) intend(intent app.Intent) {
 			w.View.Clear(w.Log.Snapshot())
 		case app.Quit:
 			w.requestQuit()
+		case app.Detach:
+			w.leave(Exit{Detach: true})
+		case app.Attach:
+			w.leave(Exit{Attach: intent.ID})
 		}
 	})
 }
 
+func (w *workspace) leave(exit Exit) {
+	w.exit = exit
+	w.stop()
+}
+
 // requestQuit quits, unless that would end or lose something and the user has not been told.
+// While other screens have the session, it closes only this one.
 func (w *workspace) requestQuit() {
+	if w.Session.Screens() > 1 {
+		w.leave(Exit{})
+		return
+	}
 	notRun := slices.Concat(w.Session.Held(), waiting(w.Activities))
 	warning := strings.TrimSuffix(w.quitWarning(), ".")
 	if warning != "" && len(notRun) > 0 {
 		warning = fmt.Sprintf("%s, and %s will not run", warning, transcript.Count(len(notRun), "waiting input"))
 	}
 	if warning == "" || w.warnedQuit {
-		w.exit = Exit{Quit: true, NotRun: asTyped(notRun)}
-		w.stop()
+		w.leave(Exit{Quit: true, NotRun: asTyped(notRun)})
 		return
 	}
 	w.warnedQuit = true

@@ -19,4 +19,5 @@ type Settings struct {
 	MCP         MCP               `toml:"mcp"`
 	Backup      Backup            `toml:"backup"`
 	Keys        Bindings          `toml:"keys" help:"The keys of the action with this name, in place of its own"`
+	Detach      Detach            `toml:"detach"`
 }

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 
 	"workbench/app/config"
+	"workbench/app/host"
 	"workbench/transcript"
 	"workbench/ui/plain"
 )
@@ -17,6 +18,9 @@ import (
 var version string
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == host.Argument {
+		os.Exit(beHost())
+	}
 	status := execute()
 	slog.Debug("workbench ended", "status", status)
 	os.Exit(status)

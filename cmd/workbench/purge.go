@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"workbench/app/config"
+	"workbench/app/host/live"
 	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
@@ -19,6 +20,9 @@ import (
 func purgeCommand() *cobra.Command {
 	var all, yes bool
 	cmd := subcommand("purge [flags]", "Delete the sessions and logs, after listing them and asking", takes(0, 0), func([]string) (string, error) {
+		if len(live.List()) > 0 {
+			return "", errors.New("sessions are still live: `workbench sessions live` lists them, and `workbench sessions stop ID` ends one")
+		}
 		paths, err := storedPaths(all)
 		if err != nil {
 			return "", err

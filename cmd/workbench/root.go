@@ -8,6 +8,7 @@ import (
 	"golang.org/x/term"
 
 	"workbench/app"
+	"workbench/app/host"
 	"workbench/modes"
 	"workbench/modes/shell/integration"
 	"workbench/ui"
@@ -124,5 +125,5 @@ func openScreen(f *flags, screen screenFlags) error {
 		}
 		opts.Submit = []app.Input{{Text: load + screen.notebook}}
 	}
-	return runScreen(session, opts)
+	return runScreen(host.Order{Session: session, Debug: f.debug}, opts, f.worktree)
 }

@@ -1,41 +1,151 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"workbench/app"
-	"workbench/transcript"
+	"workbench/app/config"
+	"workbench/app/host"
+	"workbench/app/host/link"
+	"workbench/app/host/live"
+	"workbench/kernel/sys"
 	"workbench/ui"
+	"workbench/ui/hosted"
 	"workbench/ui/tty"
 )
 
-// runScreen opens a session and this process's terminal, shows the one on the other, and closes both.
-func runScreen(options app.Options, screen ui.Options) error {
-	ctx, stop := tty.WatchSignals()
-	defer stop()
-	options.Interactive = true
-	session, err := app.Open(options)
-	if err != nil {
-		return err
+// runScreen lends this process's terminal to the host of a session, and to each that the user goes on to.
+func runScreen(order host.Order, screen ui.Options, worktree string) error {
+	f := front{order: order, arrival: hosted.Arrival{Environ: os.Environ(), Screen: screen, Command: "workbench", HasFlags: hasSessionFlags(order.Session)}}
+	if quoted, err := syntax.Quote(worktree, syntax.LangPOSIX); err == nil && worktree != "" {
+		f.arrival.Command += " -w " + quoted
 	}
-	terminal, err := tty.OpenLocal(ctx, stop)
-	if err != nil {
-		return errors.Join(err, session.Close())
+	terminal := tty.OpenLocal()
+	var lastWords strings.Builder
+	defer func() {
+		f.ownHost.Wait()
+		terminal.Close(lastWords.String())
+	}()
+	for {
+		crashes := crashesFromNow()
+		farewell, err := terminal.Lend(f.greet)
+		lastWords.WriteString(farewell.Text)
+		switch {
+		case errors.Is(err, link.ErrGone):
+			return fmt.Errorf("%sthe session's host ended unexpectedly. `workbench -r` resumes the session from its file", crashes())
+		case err != nil:
+			return err
+		case farewell.Error != "":
+			return errors.New(farewell.Error)
+		case farewell.Attach == "" || terminal.Ending():
+			return nil
+		}
+		f.order.Session.Resume, f.order.Session.Continue = farewell.Attach, false
+		f.arrival.HasFlags = f.arrival.HasFlags && f.arrival.Screen.Pick
+		f.arrival.Screen = ui.Options{}
 	}
-	exit, err := ui.Run(ctx, session, terminal, screen)
-	terminal.Close()
-	err = errors.Join(err, session.Close())
+}
 
-	var last strings.Builder
-	// They are in no session, so this is the user's only copy.
-	for _, in := range exit.NotRun {
-		fmt.Fprintf(&last, "Not run: %s\n", transcript.Inert(in.Mode.Mark()+in.Text))
+func hasSessionFlags(options app.Options) bool {
+	return len(options.Settings)+len(options.AddDirs) > 0 || options.Unconfined ||
+		options.Provider+options.ConfigPath+options.Attach+options.Gateway != ""
+}
+
+// crashesFromNow returns a function that reads what hosts have reported since this call.
+func crashesFromNow() func() string {
+	var before int
+	if info, err := os.Stat(live.ErrorLog()); err == nil {
+		before = int(info.Size())
 	}
-	if err == nil && session.Log().Snapshot().Exchanges() > 0 {
-		fmt.Fprintf(&last, "Resume with: workbench -r %s\n", session.ID())
+	return func() string {
+		log, _ := os.ReadFile(live.ErrorLog()) // a host that was killed reports nothing
+		return string(log[min(before, len(log)):])
 	}
-	terminal.Print(last.String())
-	return err
+}
+
+// front finds or starts the host that the command line asks for.
+type front struct {
+	order   host.Order
+	arrival hosted.Arrival
+	// ownHost is the one that runs in this process, when detaching is off.
+	ownHost sync.WaitGroup
+}
+
+func (f *front) greet(terminal *os.File) (*link.Conn, error) {
+	dir, err := filepath.Abs(f.order.Session.Dir)
+	if err != nil {
+		return nil, fmt.Errorf("the working directory is gone: %w", err)
+	}
+	if running, found := f.liveHost(dir); found {
+		conn, err := running.Connect(link.Screen, f.arrival, terminal)
+		if !errors.Is(err, link.ErrGone) {
+			return conn, err
+		}
+	}
+	conn, err := f.newHost(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := conn.Greet(link.Screen, "", f.arrival, terminal); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+func (f *front) liveHost(dir string) (live.Host, bool) {
+	switch options := f.order.Session; {
+	case options.Resume != "":
+		return live.Named(dir, options.Resume)
+	case options.Continue:
+		return live.Newest(dir)
+	}
+	return live.Host{}, false
+}
+
+func (f *front) newHost(dir string) (*link.Conn, error) {
+	options := f.order.Session
+	settings, err := config.Load(config.Options{Path: options.ConfigPath, Dir: dir, Flags: options.Settings})
+	if err != nil {
+		return nil, err
+	}
+	if !settings.Get().Detach.Enabled {
+		return f.hostHere()
+	}
+	if f.order.Dir, err = os.Getwd(); err != nil {
+		return nil, fmt.Errorf("the working directory is gone: %w", err)
+	}
+	conn, err := host.Start()
+	if err != nil {
+		return nil, err
+	}
+	if err := f.order.Send(conn); err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
+// hostHere runs the host in this process, where nobody else can find it.
+func (f *front) hostHere() (*link.Conn, error) {
+	ours, theirs, err := sys.SocketPair()
+	if err != nil {
+		return nil, err
+	}
+	first, err := link.Open(theirs)
+	if err != nil {
+		return nil, errors.Join(err, ours.Close())
+	}
+	session, err := openForScreens(f.order.Session)
+	if err != nil {
+		return nil, errors.Join(err, ours.Close(), first.Close())
+	}
+	f.ownHost.Go(func() { hostScreens(context.Background(), session, first, false) })
+	return link.Open(ours)
 }

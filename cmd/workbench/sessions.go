@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"workbench/app"
+	"workbench/app/host/live"
 	"workbench/ui/plain"
 )
 
@@ -29,6 +30,12 @@ func sessionsCommand(f *flags) *cobra.Command {
 	cmd.AddCommand(
 		subcommand("list [all] [AGE] [work|meta]", "The same as sessions alone", cobra.ArbitraryArgs, list),
 		subcommand("search WORDS...", "Find the exchanges of all sessions that hold these words", takes(1, 100), slash("search")),
+		subcommand("live", "List the sessions that are running, with their state, memory, directory and title", takes(0, 0), func([]string) (string, error) {
+			return live.Table(), nil
+		}),
+		subcommand("stop ID", "End a live session, with its kernel, shell and jobs", takes(1, 1), func(args []string) (string, error) {
+			return live.Stop(args[0])
+		}),
 		subcommand("delete ID", "Delete a session", takes(1, 1), slash("delete")),
 	)
 	return cmd

@@ -56,7 +56,7 @@ func (r *Router) resize(cols, rows int) {
 	cols, rows = max(cols, 1), max(rows, 1)
 	if cols != r.size.cols || rows != r.size.rows {
 		r.size.cols, r.size.rows = cols, rows
-		r.screen.Session.Resize(cols, rows)
+		r.screen.Client.Resize(cols, rows)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // terminal and shows any crash.
 const guardScript = `trap '' INT QUIT TTOU
 IFS= read -r first && [ -z "$first" ] && exit
-printf '\033[?1000l\033[?1002l\033[?1006l\033[?2004l\033[?9001l\033[<u\033[>4;0m\033[?1l\033>\033[0m\033[?7h\033[0 q\033[?1049l\033[?25h\033[?2026l'
+printf '\033[?1000l\033[?1002l\033[?1004l\033[?1006l\033[?2004l\033[?9001l\033[<u\033[>4;0m\033[?1l\033>\033[0m\033[?7h\033[0 q\033]7501;state=clear\007\033[23;2t\033[?1049l\033[?25h\033[?2026l'
 [ -n "$first" ] || exit
 stty sane <&1
 printf '%s\n' "$first"
@@ -23,10 +23,9 @@ exec cat`
 // guard restores the terminal after what no deferred call can: a panic on another goroutine, a
 // fatal error of the runtime, or a kill.
 type guard struct {
-	started   sync.WaitGroup
-	dismissed sync.Once
-	pipe      *os.File
-	process   *sys.Process
+	started sync.WaitGroup
+	pipe    *os.File
+	process *sys.Process
 }
 
 // startGuard works behind the first frame. Where it cannot, the program runs unguarded.
@@ -54,14 +53,18 @@ func startGuard() *guard {
 	return g
 }
 
-func (g *guard) dismiss() {
+// dismiss ends the guard, which then does nothing.
+func (g *guard) dismiss() { g.end("\n") }
+
+// trip has the guard reset the terminal now.
+func (g *guard) trip() { g.end("") }
+
+func (g *guard) end(last string) {
 	g.started.Wait()
-	g.dismissed.Do(func() {
-		if g.process != nil {
-			_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
-			_, _ = g.pipe.WriteString("\n")
-			_ = g.pipe.Close()
-			g.process.Wait()
-		}
-	})
+	if g.process != nil {
+		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
+		_, _ = g.pipe.WriteString(last)
+		_ = g.pipe.Close()
+		g.process.Wait()
+	}
 }

@@ -58,15 +58,7 @@ type Terminal struct {
 
 // Open takes over a terminal. onHangup is called, from another goroutine, if that goes away.
 func Open(device Device, front Front, onHangup func()) (*Terminal, error) {
-	name := front.Getenv("TERM")
-	if name == "dumb" {
-		return nil, ErrNoTerminal
-	}
-	info, err := tcell.LookupTerminfo(name)
-	if err != nil {
-		// A terminal newer than this machine's database, as is common over ssh.
-		info, err = tcell.LookupTerminfo("xterm-256color")
-	}
+	info, err := describe(front)
 	if err != nil {
 		return nil, err
 	}

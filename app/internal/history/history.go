@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"workbench/app/config"
+	"workbench/app/host/live"
 	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
@@ -35,6 +36,8 @@ type Options struct {
 	Interactive bool
 	// SwitchTo moves the session to the file at path, or to a new one when path is empty.
 	SwitchTo func(path string) error
+	// Attacher returns the Attacher for the running command's screen.
+	Attacher func() Attacher
 	// Deleted removes what is kept elsewhere of the session with an id.
 	Deleted func(id string) error
 
@@ -48,6 +51,9 @@ type Options struct {
 	VisibleText func(maxTokens int) string
 	AskOnce     func(ctx context.Context, system, text string) (string, error)
 }
+
+// Attacher takes a screen to another live session. Where it is nil, such a session is forked.
+type Attacher func(id string)
 
 // History is the stored sessions, seen from the current one.
 type History struct{ opts Options }
@@ -104,7 +110,7 @@ func (h *History) others() ([]store.Entry, error) {
 }
 
 // Pick is `workbench -r`: it resumes this directory's only session, or lets the user choose.
-func (h *History) Pick(ctx context.Context) error {
+func (h *History) Pick(ctx context.Context, attach Attacher) error {
 	entries, err := h.others()
 	switch {
 	case err != nil:
@@ -113,20 +119,41 @@ func (h *History) Pick(ctx context.Context) error {
 		h.opts.Host.Tell("This directory has no session to resume, so this is a new one.")
 		return nil
 	case len(entries) == 1:
-		return h.opts.SwitchTo(entries[0].Path)
+		return h.open(entries[0], attach)
 	}
-	if err := h.pickAmong(ctx, entries); !errors.Is(err, modes.ErrDismissed) && ctx.Err() == nil {
+	if err := h.pickAmong(ctx, entries, attach); !errors.Is(err, modes.ErrDismissed) && ctx.Err() == nil {
 		return err
 	}
 	return nil
 }
 
-func (h *History) pickAmong(ctx context.Context, entries []store.Entry) error {
+// open goes on with a session: in its host if it is live, and else here.
+func (h *History) open(entry store.Entry, attach Attacher) error {
+	if _, isLive := live.Find(entry.ID); isLive && attach != nil && entry.ID != h.opts.Host.ID() {
+		attach(entry.ID)
+		return nil
+	}
+	return h.opts.SwitchTo(entry.Path)
+}
+
+// lastUsed says when each of some sessions was last used, or that it is live.
+func lastUsed() func(store.Entry) string {
+	hosts := live.List()
+	return func(entry store.Entry) string {
+		if slices.ContainsFunc(hosts, func(host live.Host) bool { return host.Session == entry.ID }) {
+			return "● live"
+		}
+		return ago(entry.Modified)
+	}
+}
+
+func (h *History) pickAmong(ctx context.Context, entries []store.Entry, attach Attacher) error {
+	when := lastUsed()
 	question := modes.Question{Title: "Resume a session", Choices: []modes.Choice{{Key: 'n', Label: "new session"}}}
 	for i, card := range store.Cards(entries) {
 		question.Items = append(question.Items, modes.Item{
 			Label:   card.Title,
-			Detail:  strings.Join(slices.Concat([]string{fmt.Sprintf("%-10s", ago(entries[i].Modified)), entries[i].ID}, card.Digest.Tags), "  "),
+			Detail:  strings.Join(slices.Concat([]string{fmt.Sprintf("%-10s", when(entries[i])), entries[i].ID}, card.Digest.Tags), "  "),
 			Preview: strings.TrimSpace(card.Digest.Summary + "\n\n" + card.Preview),
 		})
 	}
@@ -135,7 +162,7 @@ func (h *History) pickAmong(ctx context.Context, entries []store.Entry) error {
 	case err != nil:
 		return err
 	case answer.Key == 0:
-		return h.opts.SwitchTo(entries[answer.Index].Path)
+		return h.open(entries[answer.Index], attach)
 	case h.opts.Host.Log().Snapshot().Exchanges() > 0:
 		return h.opts.SwitchTo("")
 	}
@@ -148,7 +175,7 @@ func (h *History) resume(ctx context.Context, prefix string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return "", h.opts.SwitchTo(entry.Path)
+		return "", h.open(entry, h.opts.Attacher())
 	}
 	entries, err := h.others()
 	switch {
@@ -159,7 +186,7 @@ func (h *History) resume(ctx context.Context, prefix string) (string, error) {
 	case !h.opts.Interactive:
 		return "", errors.New("give a session's id; /sessions lists them")
 	}
-	return "", h.pickAmong(ctx, entries)
+	return "", h.pickAmong(ctx, entries, h.opts.Attacher())
 }
 
 func (h *History) deleteSession(ctx context.Context, prefix string) (string, error) {

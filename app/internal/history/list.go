@@ -59,12 +59,13 @@ func List(dir string, filters []string) (string, error) {
 	}
 	entries, err := list()
 	entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return e.Modified.Before(since) })
+	when := lastUsed()
 	var rows [][]string
 	for i, card := range store.Cards(entries) {
 		if kind != "" && kind != cmp.Or(card.Digest.Type, workSession) {
 			continue
 		}
-		row := []string{entries[i].ID, ago(entries[i].Modified), strconv.Itoa(card.Exchanges), width.Truncate(card.Title, titleCells, "…")}
+		row := []string{entries[i].ID, when(entries[i]), strconv.Itoa(card.Exchanges), width.Truncate(card.Title, titleCells, "…")}
 		if everywhere {
 			row = slices.Insert(row, 3, config.WithTilde(card.Dir))
 		}

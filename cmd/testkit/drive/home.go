@@ -24,6 +24,9 @@ import (
 // patience is how long any wait may take. It only bounds a failure, so it is generous.
 const patience = 60 * time.Second
 
+// lookPause spaces the looks at something that gives no signal.
+const lookPause = 5 * time.Millisecond
+
 // Home is a user with nothing but a project folder and a model.
 type Home struct {
 	T testing.TB
@@ -50,6 +53,7 @@ func New(t testing.TB) *Home {
 	}
 	require.NoError(t, os.Mkdir(h.Project, 0o700))
 	h.Configure("chat", "")
+	t.Cleanup(h.EndHosts)
 	return h
 }
 

@@ -17,7 +17,8 @@ import (
 // Screen is a program on a terminal. Each wait fails the test with the screen as it then is.
 type Screen struct {
 	*term.Term
-	t testing.TB
+	t    testing.TB
+	home *Home
 }
 
 // Start opens the full screen at 120x40, and waits for its first frame.
@@ -45,7 +46,7 @@ func (h *Home) Spawn(cmd *exec.Cmd, cols, rows int) *Screen {
 			h.T.Errorf("data race:%s", report)
 		}
 	})
-	return &Screen{t, h.T}
+	return &Screen{t, h.T, h}
 }
 
 // Type sends text as typed keys.
@@ -170,11 +171,4 @@ func (s *Screen) Exit() int {
 	status, err := s.Wait(patience)
 	require.NoError(s.t, err, s.Text())
 	return status
-}
-
-// Kill ends the program as `kill -9` does.
-func (s *Screen) Kill() {
-	s.t.Helper()
-	require.NoError(s.t, s.Cmd.Process.Kill())
-	s.Exit()
 }

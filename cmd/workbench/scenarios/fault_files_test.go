@@ -98,7 +98,7 @@ func TestFaultASessionOfANewerFormat(t *testing.T) {
 func TestFaultTwoInstancesInOneDirectory(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	first := h.Start("-p")
+	first := h.Start("-p", "--set=detach.enabled=false")
 	run(first, 0, "both")
 	second := h.Start("-p", "-c")
 	second.WaitFor("this is a fork")

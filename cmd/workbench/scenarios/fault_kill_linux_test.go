@@ -52,7 +52,7 @@ func faultEdited(edits int) string {
 
 // faultMixedWork starts a turn that edits, runs commands and calls a server, beside cells and commands of the user's.
 // The last cell and the last command print the time for ever.
-func faultMixedWork(h *drive.Home) *drive.Screen {
+func faultMixedWork(h *drive.Home, hosted bool) *drive.Screen {
 	h.Configure("chat", faultMCP(h))
 	h.Write(gateOwnHooks, gateHooks("PostToolUse", "Edit", "true"))
 	h.Write("edited", faultEdited(0))
@@ -68,7 +68,7 @@ func faultMixedWork(h *drive.Home) *drive.Screen {
 		reply.Text = fmt.Sprintf("This is step %d of the work.", n)
 		return reply
 	})
-	s := h.StartSized(100, 300, "-y")
+	s := h.StartSized(100, 300, "-y", fmt.Sprint("--set=detach.enabled=", hosted))
 	for _, input := range []string{
 		"import subprocess, time; child = subprocess.Popen(['sleep', '600']); print('result', 40 + 1)", "!sleep 600 & echo result $((40 + 2))", ".work",
 		"print('result', 40 + 3)", "!echo result $((40 + 4))",
@@ -96,12 +96,13 @@ func TestFaultKilledInMixedWork(t *testing.T) {
 			t.Run(fmt.Sprint(signal, round), func(t *testing.T) {
 				h := withPython(t)
 				h.Env["TMPDIR"] = filepath.Dir(h.Write("~/tmp/.keep", ""))
-				s, random := faultMixedWork(h), faultRandom(t, round<<8|int(signal))
+				// Every other round has no host, and so the signal goes to the only process.
+				s, random := faultMixedWork(h, round%2 == 0), faultRandom(t, round<<8|int(signal))
 				// Counted from a stage of the work, the moments spread over all of it on a machine of any speed.
 				s.WaitFor([]string{"#1", "result 42", "step 1 of", "cell at 1"}[(round+int(signal))%4])
 				<-time.After(time.Duration(random.IntN(400)) * time.Millisecond)
 				seen := s.Text()
-				require.NoError(t, s.Cmd.Process.Signal(signal))
+				require.NoError(t, syscall.Kill(s.Host(), signal))
 				if exit := s.Exit(); signal != syscall.SIGKILL {
 					assert.Zero(t, exit, s.Text())
 				}

@@ -140,6 +140,7 @@ func TestFaultMonkey(t *testing.T) {
 				return strings.Contains(s.Text(), "Switch to code mode")
 			})
 			s.Close()
+			h.EndHosts()
 			faultNoSurvivor(h)
 			require.Empty(t, h.Read("~/stderr"))
 			faultPrompts(t, h)

@@ -1,0 +1,89 @@
+//go:build unix
+
+package sys
+
+import (
+	"errors"
+	"io"
+	"os"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+)
+
+// OpenTerminalToLend opens the user's terminal anew, to be sent over a Socket.
+func OpenTerminalToLend() (*os.File, error) {
+	path, err := lendablePath()
+	if err != nil {
+		return nil, err
+	}
+	return os.OpenFile(path, os.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK, 0)
+}
+
+// LentTerminal is another process's terminal. The system keeps only that process off it while it is
+// stopped or in the background, so this does the same for the borrower: keys are left for whoever
+// has the terminal, and output is dropped.
+type LentTerminal struct {
+	*os.File
+	lender    int
+	insistent atomic.Bool
+}
+
+// BorrowTerminal takes over what a process opened with OpenTerminalToLend.
+func BorrowTerminal(file *os.File, lender int) *LentTerminal {
+	return &LentTerminal{File: file, lender: lender}
+}
+
+// Insist sends output from now on even in the background, so that a job which is ended there can tidy up.
+func (t *LentTerminal) Insist() { t.insistent.Store(true) }
+
+func (t *LentTerminal) lenderHasIt() bool {
+	s, known := standingOf(t.lender)
+	return !known || s.foreground <= 0 || s.foreground == s.group
+}
+
+func (t *LentTerminal) Read(buffer []byte) (n int, err error) {
+	raw, err := t.SyscallConn()
+	if err != nil {
+		return 0, err
+	}
+	waitErr := raw.Read(func(fd uintptr) (done bool) {
+		if !t.lenderHasIt() {
+			return false
+		}
+		for err = unix.EINTR; errors.Is(err, unix.EINTR); {
+			n, err = unix.Read(int(fd), buffer)
+		}
+		return !errors.Is(err, unix.EAGAIN)
+	})
+	switch {
+	case waitErr != nil:
+		return 0, waitErr
+	case err != nil:
+		return 0, err
+	case n == 0:
+		return 0, io.EOF
+	}
+	return n, nil
+}
+
+func (t *LentTerminal) Write(data []byte) (int, error) {
+	if !t.insistent.Load() && !t.lenderHasIt() {
+		return len(data), nil
+	}
+	return t.File.Write(data)
+}
+
+// Size is zero where the terminal does not say.
+func (t *LentTerminal) Size() (cells Size, pixelsWide, pixelsHigh int) {
+	withDescriptor(t.File, func(fd int) {
+		if size, err := unix.IoctlGetWinsize(fd, unix.TIOCGWINSZ); err == nil {
+			cells = Size{Cols: int(size.Col), Rows: int(size.Row)}
+			pixelsWide, pixelsHigh = int(size.Xpixel), int(size.Ypixel)
+		}
+	})
+	return cells, pixelsWide, pixelsHigh
+}
+
+// RedirectErrors sends this process's standard error, and so the report of any crash, to a file.
+func RedirectErrors(file *os.File) error { return unix.Dup2(int(file.Fd()), unix.Stderr) }
