@@ -87,7 +87,7 @@ func (b *bench) onScreen(s *drive.Screen, act func(), texts ...string) time.Dura
 	start := time.Now()
 	act()
 	s.WaitFor(texts...)
-	defer b.notePeak(s.Cmd.Process.Pid)
+	defer b.notePeak(s.Host())
 	return time.Since(start)
 }
 
@@ -102,7 +102,7 @@ func (b *bench) repeated(s *drive.Screen, act func(round int)) time.Duration {
 		s.Until("a change", func(text string) bool { return text != before })
 		times = append(times, time.Since(start))
 	}
-	b.notePeak(s.Cmd.Process.Pid)
+	b.notePeak(s.Host())
 	return median(times)
 }
 

@@ -61,6 +61,15 @@ func sessionTrials() []trial {
 		)
 	}
 	return append(trials,
+		trial{"attach", "screen", 10_000, "blocks", resumed(func(b *bench, s *drive.Screen) time.Duration {
+			s.Submit("/detach")
+			s.Exit()
+			return b.firstFrame(endMark, "-c")
+		})},
+		trial{"a key, with detach.enabled = false", "screen", 0, "blocks", func(b *bench) time.Duration {
+			b.Configure("chat", "detach.enabled = false")
+			return alternate("x", "backspace")(b)
+		}},
 		trial{"search", "screen", 1000, "blocks", resumed(func(b *bench, s *drive.Screen) time.Duration {
 			return b.onScreen(s, func() { s.Key("ctrl-T", "/"); s.Type("needle") }, "/ needle", "match 1/1")
 		})},

@@ -17,8 +17,10 @@ import (
 	"workbench/app/host/link"
 	"workbench/app/host/live"
 	"workbench/kernel/sys"
+	"workbench/transcript"
 	"workbench/ui"
 	"workbench/ui/hosted"
+	"workbench/ui/plain"
 	"workbench/ui/tty"
 )
 
@@ -30,10 +32,18 @@ func runScreen(order host.Order, screen ui.Options, worktree string) error {
 	}
 	terminal := tty.OpenLocal()
 	var lastWords strings.Builder
-	defer func() {
-		f.ownHost.Wait()
-		terminal.Close(lastWords.String())
-	}()
+	err := f.lend(terminal, &lastWords)
+	f.ownHost.Wait()
+	if err != nil && terminal.Ending() {
+		// Printed as errors usually are, it would wait for ever on a terminal that has stalled.
+		fmt.Fprintf(&lastWords, "workbench: %s\n", transcript.Inert(err.Error()))
+		err = plain.Status(1)
+	}
+	terminal.Close(lastWords.String())
+	return err
+}
+
+func (f *front) lend(terminal *tty.Local, lastWords *strings.Builder) error {
 	for {
 		crashes := crashesFromNow()
 		farewell, err := terminal.Lend(f.greet)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -177,7 +178,7 @@ func TestTheTerminalIsRestoredOnEveryExit(t *testing.T) {
 		s.WaitFor("›››")
 		pid, err := strconv.Atoi(strings.TrimSpace(h.Read("pid")))
 		require.NoError(t, err)
-		s.Until("the guard", func(string) bool { return children(t, pid) == "sh" })
+		s.Until("the guard", func(string) bool { return slices.Contains(strings.Fields(children(t, pid)), "sh") })
 		if signal == sys.Kill {
 			// As if it came in the middle of a frame, with a program's cursor shape set.
 			require.NoError(t, sys.Signal(pid, sys.Freeze))
