@@ -61,7 +61,7 @@ func sessionTrials() []trial {
 		)
 	}
 	return append(trials,
-		trial{"attach", "screen", 10_000, "blocks", resumed(func(b *bench, s *drive.Screen) time.Duration {
+		trial{"attach", "screen", 1000, "blocks", resumed(func(b *bench, s *drive.Screen) time.Duration {
 			s.Submit("/detach")
 			s.Exit()
 			return b.firstFrame(endMark, "-c")
