@@ -32,6 +32,8 @@ type Cell struct {
 	// Input answers the code's questions. io.EOF is the end of input, and any other error
 	// interrupts the cell. Without Input, asking fails the cell.
 	Input func(ctx context.Context, prompt string, password bool) (string, error)
+	// RunsOn is asked when the context ends. If it agrees, Execute returns at once and the cell is not interrupted.
+	RunsOn func() bool
 }
 
 // Reply is how a cell ended.
@@ -114,6 +116,9 @@ func (c *Client) execute(ctx context.Context, cell Cell, options fields) (reply 
 				interrupt()
 			}
 		case <-cancelled:
+			if cell.RunsOn != nil && cell.RunsOn() {
+				return Reply{Status: "aborted", Interrupted: true}, nil
+			}
 			cancelled = nil
 			interruptAt = time.After(beginGrace)
 			if began {

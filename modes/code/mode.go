@@ -171,6 +171,8 @@ func (m *Mode) execute(ctx context.Context, k *instance, j job) (kernel.Reply, e
 	shown := k.cells.newCell(j.out)
 	defer shown.end()
 	request := kernel.Cell{Code: j.code, Show: shown.show, Private: true}
+	// The model's cells are not left to run where nobody watches them.
+	request.RunsOn = func() bool { return j.interactive && k.Kept() && errors.Is(context.Cause(ctx), modes.ErrSessionEnded) }
 	if block := j.origin.Log.Block(j.origin.Parent); block != nil {
 		request.Number = block.Exchange
 		request.Private = block.Withheld

@@ -21,11 +21,11 @@ import (
 	"workbench/kernel/sys"
 )
 
-// patience is how long any wait may take. It only bounds a failure, so it is generous.
-const patience = 60 * time.Second
+// Patience is how long any wait may take. It only bounds a failure, so it is generous.
+const Patience = 60 * time.Second
 
-// lookPause spaces the looks at something that gives no signal.
-const lookPause = 5 * time.Millisecond
+// LookPause spaces the looks at something that gives no signal.
+const LookPause = 5 * time.Millisecond
 
 // Home is a user with nothing but a project folder and a model.
 type Home struct {
@@ -122,7 +122,7 @@ func Binary(t testing.TB) string {
 
 // Command is any program, set up to run in the project with the home's environment.
 func (h *Home) Command(program string, args ...string) *exec.Cmd {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 5*Patience)
 	h.T.Cleanup(cancel)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = h.Project

@@ -63,7 +63,7 @@ func (s *Screen) Kill() {
 	require.NoError(s.t, s.Cmd.Process.Kill())
 	if started {
 		require.NoError(s.t, sys.Signal(host.PID, sys.Kill))
-		require.Eventually(s.t, func() bool { return !host.Listens() }, patience, lookPause)
+		require.Eventually(s.t, func() bool { return !host.Listens() }, Patience, LookPause)
 	}
 	s.Exit()
 }

@@ -106,7 +106,7 @@ func (s *Screen) Resize(cols, rows int) {
 // Until waits for a condition, on the screen's text or on anything else, and returns that text.
 func (s *Screen) Until(what string, holds func(text string) bool) string {
 	s.t.Helper()
-	text, err := s.Await(patience, holds)
+	text, err := s.Await(Patience, holds)
 	if err != nil {
 		s.t.Fatalf("waiting for %s: %v. The screen:\n%s", what, err, text)
 	}
@@ -168,7 +168,7 @@ func (s *Screen) StyleOf(text string) (style vt.Style) {
 // Exit waits for the program to end, and returns its status.
 func (s *Screen) Exit() int {
 	s.t.Helper()
-	status, err := s.Wait(patience)
+	status, err := s.Wait(Patience)
 	require.NoError(s.t, err, s.Text())
 	return status
 }
