@@ -5,6 +5,7 @@ package sys
 import (
 	"os"
 	"slices"
+	"strings"
 	"syscall"
 )
 
@@ -82,4 +83,9 @@ func exitOf(state *os.ProcessState, err error) Exit {
 		exit.Status, exit.Signalled = StatusOf(status.Signal()), true
 	}
 	return exit
+}
+
+// splitAtNUL leaves out empty fields.
+func splitAtNUL(data []byte) []string {
+	return strings.FieldsFunc(string(data), func(r rune) bool { return r == 0 })
 }

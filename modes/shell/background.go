@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +10,7 @@ import (
 	"workbench/transcript"
 )
 
-// background takes what jobs print between commands. Its instance's lock guards it.
+// background takes what jobs print between commands. Its machine's lock guards it.
 type background struct {
 	host    modes.Host
 	private func() bool
@@ -27,29 +26,19 @@ type background struct {
 }
 
 // adopt gives the groups that are new in the shell's session to a command, and forgets ended ones.
-func (b *background) adopt(t *terminal, command transcript.Scope) {
-	shell, owners := t.cmd.Process.Pid, map[int]transcript.Scope{}
-	groups := processesIn(shell)
-	if isWithheld(command) || b.withheld() {
-		// A daemon leaves the session, and may still print.
-		for _, pid := range writersTo(t.slave.Name()) {
-			groups[pid] = cmp.Or(groups[pid], pid)
-		}
-	}
-	for pid, group := range groups {
-		if pid == shell {
-			continue
-		}
-		if group == shell {
-			group = pid // job control is off for it
-		}
+func (b *background) adopt(t terminal, command transcript.Scope) {
+	owners := map[int]transcript.Scope{}
+	// A daemon leaves the session, and may still print what is private.
+	withDaemons := isWithheld(command) || b.withheld()
+	for _, group := range t.jobs(withDaemons) {
 		owner, known := b.owners[group]
 		if !known {
 			owner = command
 		}
 		owners[group] = owner
 	}
-	b.owners, b.ended = owners, append(slices.Collect(maps.Values(b.owners)), command)
+	b.ended = append(slices.Collect(maps.Values(b.owners)), command)
+	b.owners = owners
 }
 
 // withheld reports whether a command that is kept from the model may still print.
@@ -95,15 +84,19 @@ func (b *background) print(lines string, size Size, private bool) {
 }
 
 func (b *background) write(text []byte, size Size, private bool) {
-	log, hidden := b.host.Log(), private || b.withheld() || slices.ContainsFunc(b.ended, isWithheld) || b.private()
+	log := b.host.Log()
+	hidden := private || b.withheld() || slices.ContainsFunc(b.ended, isWithheld) || b.private()
 	if log != b.log || hidden != b.hidden || time.Since(b.written) > quiet && b.overtaken() {
 		b.close()
 	}
 	if b.stream == nil {
-		template := transcript.Block{Private: hidden, Meta: transcript.Meta{Name: "background", Sources: exchanges(log, slices.AppendSeq(slices.Clone(b.ended), maps.Values(b.owners)))}}
+		commands := slices.AppendSeq(slices.Clone(b.ended), maps.Values(b.owners))
+		template := transcript.Block{Private: hidden, Meta: transcript.Meta{Name: "background", Sources: exchanges(log, commands)}}
 		b.stream = transcript.NewStream(transcript.Scope{Log: log}, template, transcript.StreamOptions{Cols: size.Cols, Rows: size.Rows})
 	}
-	b.log, b.hidden, b.written = log, hidden, time.Now()
+	b.log = log
+	b.hidden = hidden
+	b.written = time.Now()
 	_, _ = b.stream.Write(text)
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/sys/unix"
 
 	"workbench/transcript"
 	"workbench/transcript/vt"
@@ -18,7 +17,7 @@ const interruptDelay = 50 * time.Millisecond
 
 // Console is a running program's screen and keyboard. Any goroutine may use it.
 type Console struct {
-	term   *terminal
+	term   terminal
 	stream *transcript.Stream
 
 	mu    sync.Mutex
@@ -32,7 +31,7 @@ type Console struct {
 	held        *time.Timer
 }
 
-func newConsole(term *terminal, out transcript.Scope, template transcript.Block, size Size, redraw func()) *Console {
+func newConsole(term terminal, out transcript.Scope, template transcript.Block, size Size, redraw func()) *Console {
 	return &Console{term: term, stream: transcript.NewStream(out, template, transcript.StreamOptions{
 		Cols: size.Cols, Rows: size.Rows, Answers: term, Redraw: redraw,
 	})}
@@ -46,19 +45,29 @@ func (c *Console) Write(keys []byte) (int, error) {
 		c.late = append(c.late, keys...)
 		return len(keys), nil
 	}
-	if string(keys) == ctrlC && c.term.modes().Lflag&unix.ISIG != 0 {
-		if c.term.wouldInterruptLeader() || time.Since(c.interrupted) < interruptDelay {
+	if string(keys) == ctrlC && c.term.Mode().Signals {
+		if c.term.leaderInFront() || time.Since(c.interrupted) < interruptDelay {
 			c.holdInterrupt()
 			return len(keys), nil
 		}
 		c.interrupted = time.Now()
 	}
 	c.releaseInterrupt() // no key may overtake it
-	// A shell turns the echo off for its line editor as soon as a command ends.
-	if c.echoed += len(keys); !c.term.echoesLines() && (c.AsksSecret() || !c.term.wouldInterruptLeader()) {
+	c.echoed += len(keys)
+	if c.typedBlind() {
 		c.echoed = 0
 	}
 	return c.term.Write(keys)
+}
+
+// typedBlind reports whether a key that is typed now may be part of a password.
+func (c *Console) typedBlind() bool {
+	mode := c.term.Mode()
+	if mode.Lines {
+		return !mode.Echo
+	}
+	// A shell turns the echo off for its line editor as soon as a command ends.
+	return !mode.Signals || !c.term.leaderInFront()
 }
 
 // holdInterrupt runs with mu held. Those that wait together are one, as pending signals are.
@@ -78,9 +87,10 @@ func (c *Console) releaseInterrupt() {
 		return
 	}
 	c.held.Stop()
-	if c.held = nil; !c.ended {
+	c.held = nil
+	if !c.ended {
 		c.interrupted = time.Now()
-		c.term.send(ctrlC)
+		send(c.term, ctrlC)
 	}
 }
 
@@ -118,7 +128,7 @@ func (c *Console) FullScreen() bool {
 
 // AsksSecret reports whether the program reads a line without showing it, as for a password.
 func (c *Console) AsksSecret() bool {
-	return c.term.modes().Lflag&(unix.ICANON|unix.ECHO) == unix.ICANON
+	return c.term.Mode().HidesLines()
 }
 
 // Cursor is the cursor's place in the block: how many lines follow its own, and its column there.
@@ -132,7 +142,7 @@ func (c *Console) Cursor() (linesBelow, column int, visible bool) {
 
 func (c *Console) resize(size Size) {
 	c.stream.Resize(size.Cols, size.Rows)
-	c.term.resize(size)
+	c.term.Resize(size)
 }
 
 // end finishes the block. Later keys are kept for TypedAhead.

@@ -8,6 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"workbench/modes/shell/internal/completion"
+	"workbench/modes/shell/internal/protocol"
 )
 
 //go:embed scripts
@@ -29,6 +32,9 @@ func (d dialect) trigger() string {
 	}
 	return ` \builtin eval -- "$__wb_script" 58<&- 59>&-; { __wb_after $? "$_"; } 2>/dev/null` + "\n"
 }
+
+// bashResume goes before the trigger, at a prompt that bash has reached without its hook.
+const bashResume = ` { __wb_resume $?; } 2>/dev/null;`
 
 // dialectOf knows a shell by its file's name, such as bash, zsh-5.9 or bash5.
 func dialectOf(program string) (d dialect, known bool) {
@@ -57,33 +63,36 @@ func findShell(wanted string) (path, note string, err error) {
 }
 
 // command writes the integration script to dir, and returns an interactive shell that loads it.
-func (d dialect) command(program, dir string, environ []string) (*exec.Cmd, error) {
+func (d dialect) command(how launch, dir string) (*exec.Cmd, error) {
 	script, err := scripts.ReadFile("scripts/integration." + string(d))
 	if err != nil {
 		return nil, err
 	}
-	cmd, path := exec.Command(program), filepath.Join(dir, "integration")
-	cmd.Env = environ
+	path := filepath.Join(dir, "integration")
+	cmd := exec.Command(how.program)
+	cmd.Env = how.environ
 	switch d {
 	case bash:
 		cmd.Args = append(cmd.Args, "--rcfile", path, "-i")
 	case zsh:
 		path = filepath.Join(dir, ".zshenv")
-		if own, set := lookup(environ, "ZDOTDIR"); set {
+		if own, set := protocol.Lookup(how.environ, "ZDOTDIR"); set {
 			cmd.Env = append(cmd.Env, "__wb_zdotdir="+own)
 		}
-		cmd.Args, cmd.Env = append(cmd.Args, "-i"), append(cmd.Env, "ZDOTDIR="+dir)
+		cmd.Args = append(cmd.Args, "-i")
+		cmd.Env = append(cmd.Env, "ZDOTDIR="+dir)
 	case fish:
-		cmd.Args = append(cmd.Args, "-i", "-C", "source "+quote(path))
+		cmd.Args = append(cmd.Args, "-i", "-C", "source "+completion.Quote(path))
 	}
-	return cmd, os.WriteFile(path, script, 0o600)
-}
-
-func lookup(environ []string, name string) (value string, set bool) {
-	for _, variable := range environ {
-		if found, ok := strings.CutPrefix(variable, name+"="); ok {
-			value, set = found, true
+	if how.clean {
+		switch d {
+		case bash:
+			script = append([]byte("__wb_clean=yes\n"), script...)
+		case zsh:
+			script = append([]byte("unsetopt rcs\n"), script...)
+		case fish:
+			cmd.Args = append(cmd.Args, "--no-config")
 		}
 	}
-	return value, set
+	return cmd, os.WriteFile(path, script, 0o600)
 }

@@ -10,13 +10,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
+	"workbench/kernel/sys"
 	"workbench/modes"
+	"workbench/modes/shell/internal/protocol"
 	"workbench/transcript"
 )
 
@@ -45,23 +44,25 @@ type Mode struct {
 
 	mu        sync.Mutex
 	program   string
-	shell     *instance // nil before the first start
-	last      state     // from before the shell's first prompt
-	gone      string    // where the shell should have started, until the user has been told
+	shell     *instance      // nil before the first start
+	last      protocol.State // from before the shell's first prompt
+	gone      string         // where the shell should have started, until the user has been told
 	size      Size
 	processes []*Process
-	closed    bool
+	// clean is set once the user's startup files have proved unusable.
+	clean  bool
+	closed bool
 }
 
 // New starts nothing.
 func New(opts Options) *Mode {
-	return &Mode{opts: opts, last: state{dir: opts.Dir, environ: opts.Environ}, size: Size{80, 24}}
+	return &Mode{opts: opts, last: protocol.State{Dir: opts.Dir, Environ: opts.Environ}, size: Size{Cols: 80, Rows: 24}}
 }
 
 // Warm starts the shell. A failure is reported with the first command.
 func (m *Mode) Warm() {
 	if m.current() == nil {
-		go func() { _, _ = m.start() }()
+		go func() { _, _ = m.awaitStart(context.Background()) }()
 	}
 }
 
@@ -87,22 +88,46 @@ func (m *Mode) start() (_ *instance, err error) {
 	if m.shell != nil && !m.shell.hasExited() {
 		return m.shell, nil
 	}
+	if m.shell != nil && !m.clean {
+		if reason := m.shell.unusable.Load(); reason != nil {
+			m.clean = true
+			note = fmt.Sprintf("Shell mode runs %s without your startup files, because %s.", m.shell.dialect, *reason)
+		}
+	}
 	if m.program == "" {
 		if m.program, note, err = findShell(m.opts.Shell); err != nil {
 			return nil, err
 		}
 	}
-	meant := m.stateLocked().dir
-	if m.last = (state{dir: existing(meant), environ: m.opts.Environ}); m.last.dir != meant {
+	meant := m.stateLocked().Dir
+	m.last = protocol.State{Dir: existing(meant), Environ: m.opts.Environ}
+	if m.last.Dir != meant {
 		m.gone = meant
 	}
-	environ := append(m.terminalEnviron(m.opts.Environ), "PWD="+m.last.dir)
-	shell, err := startInstance(&m.opts, m.program, m.last.dir, environ, m.size)
+	environ := append(m.terminalEnviron(m.opts.Environ), "PWD="+m.last.Dir)
+	shell, err := startInstance(&m.opts, launch{program: m.program, dir: m.last.Dir, environ: environ, size: m.size, clean: m.clean})
 	if err != nil {
 		return nil, fmt.Errorf("%s did not start: %w", m.program, err)
 	}
 	m.shell = shell
 	return shell, nil
+}
+
+// awaitStart waits until the shell has read its startup files. If ctx ends first, it returns the shell too.
+func (m *Mode) awaitStart(ctx context.Context) (*instance, error) {
+	shell, err := m.start()
+	if err != nil {
+		return nil, err
+	}
+	select {
+	case <-shell.startup.done:
+	case <-ctx.Done():
+		return shell, ctx.Err()
+	}
+	if shell.unusable.Load() != nil && !shell.clean {
+		return m.awaitStart(ctx)
+	}
+	return shell, shell.startup.err
 }
 
 func (m *Mode) takeGone() (gone string) {
@@ -125,7 +150,7 @@ func existing(dir string) string {
 // terminalEnviron describes our terminal in place of the one that workbench runs in.
 func (m *Mode) terminalEnviron(environ []string) []string {
 	environ = without(environ, "COLUMNS", "LINES", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERM_SESSION_ID", "KITTY_WINDOW_ID")
-	if term, _ := lookup(environ, "TERM"); term != "dumb" {
+	if term, _ := protocol.Lookup(environ, "TERM"); term != "dumb" {
 		environ = append(environ, "TERM=xterm-256color", "COLORTERM=truecolor")
 	}
 	if m.opts.Unattended {
@@ -156,7 +181,10 @@ func (m *Mode) Admit(_ context.Context, input *transcript.Block) error {
 
 // Run runs a command in the shell, which it starts if need be.
 func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.Scope) (transcript.Outcome, error) {
-	shell, err := m.start()
+	shell, err := m.awaitStart(ctx)
+	if shell != nil && ctx.Err() != nil {
+		shell.interrupt()
+	}
 	if err != nil {
 		return transcript.Outcome{}, modes.Returned{Err: err}
 	}
@@ -164,23 +192,14 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 	if gone := m.takeGone(); gone != "" {
 		return transcript.Outcome{}, modes.Returned{Err: fmt.Errorf("Not run: %s is gone, so the shell has started in %s", gone, m.Dir())}
 	}
-	select {
-	case <-shell.started.done:
-		err = shell.started.err
-	case <-ctx.Done():
-		shell.interrupt()
-		err = ctx.Err()
-	}
-	if err != nil {
-		return transcript.Outcome{}, modes.Returned{Err: err}
-	}
 
-	text, flags := strings.ReplaceAll(input.Text, "\r\n", "\n"), ""
+	text := strings.ReplaceAll(input.Text, "\r\n", "\n")
+	var flags string
 	if input.Withheld || m.opts.Unattended {
-		flags += "p" // private: it stays out of the shell's history
+		flags += protocol.Private
 	}
 	if m.dialect() == bash && judge(bash, text) == finished {
-		flags += "w" // whole: another line may follow it
+		flags += protocol.Whole
 	}
 	c := shell.run(ctx, text, flags, out)
 	if c.console == nil && c.shellEnded && c.err == nil && ctx.Err() == nil {
@@ -195,7 +214,7 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 	outcome := transcript.Outcome{Exit: c.exit}
 	switch {
 	case c.exit == 0:
-	case ctx.Err() != nil || c.exit == exitBy(unix.SIGINT) || c.exit == exitBy(unix.SIGTSTP):
+	case ctx.Err() != nil || c.exit == sys.StatusOf(sys.Interrupt) || c.exit == sys.StatusOf(sys.Suspend):
 		outcome.State = transcript.Interrupted
 	default:
 		outcome.State = transcript.Failed
@@ -239,9 +258,11 @@ func (m *Mode) forget(p *Process) {
 
 // Resize sets the size of every terminal.
 func (m *Mode) Resize(size Size) {
-	size = Size{max(size.Cols, 2), max(size.Rows, 1)}
+	size = Size{Cols: max(size.Cols, 2), Rows: max(size.Rows, 1)}
 	m.mu.Lock()
-	changed, shell, processes := size != m.size, m.shell, slices.Clone(m.processes)
+	changed := size != m.size
+	shell := m.shell
+	processes := slices.Clone(m.processes)
 	m.size = size
 	m.mu.Unlock()
 	if !changed {
@@ -270,13 +291,13 @@ func (m *Mode) Processes() []*Process {
 	return slices.Clone(m.processes)
 }
 
-func (m *Mode) state() state {
+func (m *Mode) state() protocol.State {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.stateLocked()
 }
 
-func (m *Mode) stateLocked() state {
+func (m *Mode) stateLocked() protocol.State {
 	if m.shell != nil {
 		if known := m.shell.known.Load(); known != nil {
 			return *known
@@ -286,22 +307,17 @@ func (m *Mode) stateLocked() state {
 }
 
 // Dir is the shell's working directory at its last prompt.
-func (m *Mode) Dir() string { return m.state().dir }
+func (m *Mode) Dir() string { return m.state().Dir }
 
 // Environ is the shell's exported environment at its last prompt.
-func (m *Mode) Environ() []string { return slices.Clone(m.state().environ) }
+func (m *Mode) Environ() []string { return slices.Clone(m.state().Environ) }
 
 // Jobs counts the shell's jobs that are running or stopped.
 func (m *Mode) Jobs() int {
-	shell, jobs := m.current(), m.state().jobs
-	if len(jobs) == 0 || shell.hasExited() {
-		return 0
+	if shell := m.current(); shell != nil {
+		return shell.liveJobs()
 	}
-	alive := map[string]bool{}
-	for pid, group := range processesIn(shell.term.cmd.Process.Pid) {
-		alive[strconv.Itoa(pid)], alive[strconv.Itoa(group)] = true, true
-	}
-	return len(slices.DeleteFunc(slices.Clone(jobs), func(job string) bool { return !alive[job] }))
+	return 0
 }
 
 func (m *Mode) dialect() dialect {

@@ -8,12 +8,9 @@ import (
 	"os/exec"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
-	"workbench/kernel/sys/tether"
+	"workbench/kernel/sys"
 	"workbench/modes"
 	"workbench/transcript"
 )
@@ -24,8 +21,11 @@ const quiet = 300 * time.Millisecond
 // Process is a program on a terminal of its own, apart from the user's shell.
 type Process struct {
 	*Console
+	pty        *sys.Pty
 	lastOutput atomic.Int64 // in Unix nanoseconds
-	exit       int
+	// done closes when exit is set and the block is finished.
+	done chan struct{}
+	exit int
 }
 
 // Spawn starts cmd on its own terminal, with its output live in a block. It ends with the Mode.
@@ -40,30 +40,26 @@ func (m *Mode) Spawn(cmd *exec.Cmd, out transcript.Scope) (*Process, error) {
 		return nil, fmt.Errorf("the working directory %s is gone: the user must cd to another", cmd.Dir)
 	}
 	cmd.Env = m.terminalEnviron(cmd.Environ())
-	term, err := startTerminal(cmd, m.size)
+	pty, err := sys.StartOnPty(cmd, m.size)
 	if err != nil {
 		return nil, err
 	}
-	p := &Process{Console: newConsole(term, out, transcript.Block{}, m.size, m.opts.Host.Notify)}
+	console := newConsole(&ptyTerminal{Pty: pty}, out, transcript.Block{}, m.size, m.opts.Host.Notify)
+	p := &Process{Console: console, pty: pty, done: make(chan struct{})}
 	p.lastOutput.Store(time.Now().UnixNano())
 	m.processes = append(m.processes, p)
 	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		// Its terminal would hang up on it, but a server takes that as a cue to reload.
-		if release, err := tether.Hold(cmd.Process.Pid); err == nil {
-			<-term.exited
-			release()
-		}
-	})
+	watcher.Go(p.guard)
 	if m.opts.Unattended {
 		watcher.Go(func() { p.runUnattended(out, m.opts.Host) })
 	}
-	go term.pump(p.deliver, func(exit int) {
-		p.exit = exit
+	go func() {
+		defer close(p.done)
+		p.exit = pty.Drain(p.deliver).Status
 		p.end()
 		watcher.Wait()
 		m.forget(p)
-	})
+	}()
 	return p, nil
 }
 
@@ -76,6 +72,18 @@ func (m *Mode) Aside(command string) (*exec.Cmd, error) {
 	cmd := exec.Command(program, "-c", command)
 	cmd.Env = append(m.Environ(), noPager...)
 	return cmd, nil
+}
+
+// guard kills the program if workbench is killed. Its terminal would hang up on it, but a server takes
+// that as a cue to reload.
+func (p *Process) guard() {
+	guard, err := sys.NewGuard(nil)
+	if err != nil {
+		return
+	}
+	defer guard.Release()
+	guard.Watch(p.pty.Leader)
+	p.pty.Leader.Wait()
 }
 
 func (p *Process) deliver(output []byte) {
@@ -91,10 +99,10 @@ func (p *Process) runUnattended(out transcript.Scope, asker modes.Asker) {
 	defer ticker.Stop()
 	for {
 		select {
-		case <-p.term.exited:
+		case <-p.pty.Leader.Exited():
 			return
 		case <-ticker.C:
-			reading, secret := p.term.beingRead(), p.AsksSecret()
+			reading, secret := p.term.BeingRead(), p.AsksSecret()
 			if secret != wasSecret {
 				wasSecret, changed = secret, time.Now()
 			}
@@ -102,7 +110,8 @@ func (p *Process) runUnattended(out transcript.Scope, asker modes.Asker) {
 				if !p.WaitsForInput() { // the prompt may not be whole yet
 					continue
 				}
-				if prompted = last; p.relaySecret(asker, out.Log.Block(p.Block())) {
+				prompted = last
+				if p.relaySecret(asker, out.Log.Block(p.Block())) {
 					changed = time.Now()
 					continue
 				}
@@ -113,7 +122,7 @@ func (p *Process) runUnattended(out transcript.Scope, asker modes.Asker) {
 			}
 			if user.check(p.term, out.Log.Block(p.Block()), p.FullScreen()) {
 				out.Add(transcript.Block{Kind: transcript.Error, Text: "Stopped: " + errNoKeyboard.Error()})
-				p.signal(unix.SIGKILL)
+				p.signal(sys.Kill)
 				return
 			}
 		}
@@ -121,7 +130,7 @@ func (p *Process) runUnattended(out transcript.Scope, asker modes.Asker) {
 }
 
 // Done closes when the program has ended and its block is finished.
-func (p *Process) Done() <-chan struct{} { return p.term.done }
+func (p *Process) Done() <-chan struct{} { return p.done }
 
 // Wait returns the exit status, which is 128 plus the signal's number for a program that one ended.
 func (p *Process) Wait() int {
@@ -132,25 +141,27 @@ func (p *Process) Wait() int {
 // WaitsForInput reports whether the program seems to wait for the user to type.
 func (p *Process) WaitsForInput() bool {
 	silent := time.Since(time.Unix(0, p.lastOutput.Load())) > quiet
-	return silent && (p.term.beingRead() || !p.term.echoesLines()) && !isClosed(p.term.exited)
+	return silent && (p.term.BeingRead() || !p.term.Mode().EchoesLines()) && !p.pty.Leader.HasExited()
 }
 
 // Stop ends the program and all that it started, by force if need be, and waits for it.
 func (p *Process) Stop() {
-	if isClosed(p.Done()) {
+	select {
+	case <-p.done:
 		return
+	default:
 	}
-	p.signal(unix.SIGTERM)
+	p.signal(sys.Terminate)
 	select {
 	case <-p.Done():
 	case <-time.After(grace):
 	}
-	p.signal(unix.SIGKILL)
+	p.signal(sys.Kill)
 	<-p.Done()
 }
 
-func (p *Process) signal(signal syscall.Signal) {
-	for _, group := range processesIn(p.term.cmd.Process.Pid) {
-		_ = unix.Kill(-group, signal) // it may just have ended
+func (p *Process) signal(signal os.Signal) {
+	for _, group := range p.pty.Processes() {
+		_ = sys.SignalGroup(group, signal) // it may just have ended
 	}
 }

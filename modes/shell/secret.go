@@ -20,7 +20,7 @@ func (p *Process) relaySecret(user modes.Asker, prompt *transcript.Block) bool {
 	defer cancel()
 	go func() {
 		select {
-		case <-p.term.exited:
+		case <-p.pty.Leader.Exited():
 			cancel()
 		case <-ctx.Done():
 		}

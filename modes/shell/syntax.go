@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"workbench/kernel/sys"
 )
 
 // maxParsed keeps the parser's stack small. A longer command is left to the shell to judge.
@@ -61,8 +63,9 @@ func (m *Mode) fishWantsMore(ctx context.Context, text string) bool {
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
 	check := exec.CommandContext(ctx, m.opts.Shell, "--no-config", "--no-execute")
-	check.Stdin, check.Env = strings.NewReader(text), append(m.Environ(), "LC_ALL=C", "LANGUAGE=")
-	complaint, _ := check.CombinedOutput() // only its words matter
+	check.Stdin = strings.NewReader(text)
+	check.Env = append(m.Environ(), "LC_ALL=C", "LANGUAGE=")
+	complaint, _ := sys.CombinedOutput(check) // only its words matter
 	first, _, _ := strings.Cut(string(complaint), "\n")
 	return slices.ContainsFunc([]string{"Missing end", "Unexpected end of string", "end of the input"}, func(sign string) bool {
 		return strings.Contains(first, sign)

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"workbench/transcript"
 )
 
@@ -26,17 +24,18 @@ type absentUser struct {
 
 // check is called every checkEvery, with the program's block. It reports whether the program will
 // wait for ever.
-func (a *absentUser) check(t *terminal, block *transcript.Block, fullScreen bool) (stuck bool) {
-	if t.hasUnread() {
+func (a *absentUser) check(t terminal, block *transcript.Block, fullScreen bool) (stuck bool) {
+	if t.HasUnread() {
 		a.ignored = 0
 		return false
 	}
-	t.send(ctrlD)
+	send(t, ctrlD)
 	// Some programs take every key while they work: those that draw progress, and those, such as
 	// sudo and ssh, that relay to another terminal and so turn off output processing.
-	modes := t.modes()
-	working := block != a.shown || modes.Oflag&unix.OPOST == 0
-	if a.ignored++; working && modes.Lflag&unix.ICANON == 0 && !fullScreen {
+	mode := t.Mode()
+	working := block != a.shown || !mode.TranslatesOutput
+	a.ignored++
+	if working && !mode.Lines && !fullScreen {
 		a.ignored = 0
 	}
 	a.shown = block

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+
+	"workbench/kernel/sys"
 )
 
 // Pane is a pane of the tmux server that the environment names.
@@ -51,7 +53,7 @@ func (p Pane) Expand(ctx context.Context, format string) (string, error) {
 
 func tmux(ctx context.Context, args ...string) (string, error) {
 	// Without -u, a client in the C locale gets underscores for all that is not ASCII.
-	out, err := exec.CommandContext(ctx, "tmux", append([]string{"-u"}, args...)...).Output()
+	out, err := sys.Output(exec.CommandContext(ctx, "tmux", append([]string{"-u"}, args...)...))
 	if exit := new(exec.ExitError); errors.As(err, &exit) && len(exit.Stderr) > 0 {
 		err = errors.New(strings.TrimSpace(string(exit.Stderr)))
 	}

@@ -2,14 +2,13 @@ package pane
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"workbench/kernel/sys"
 )
 
 var (
@@ -109,15 +108,15 @@ func (s state) relayed() bool { return slices.Contains(relays, s.program) }
 // waiting also reports whether the program is alone in the foreground. What an rc file started stays there
 // beside the shell, but so does a picker such as fzf.
 func (s state) waiting(ctx context.Context) (waiting, alone bool, err error) {
-	mode, err := terminalMode(s.tty)
+	mode, err := sys.TerminalModeOf(s.tty)
 	if err != nil {
 		return false, false, err
 	}
 	switch editing := editsALine(s.program, mode); {
 	case s.relayed():
-		return mode.Lflag&unix.ICANON == 0, true, nil // it is in line mode while it connects, or asks for a password
+		return !mode.Lines, true, nil // it is in line mode while it connects, or asks for a password
 	case editing, slices.Contains(otherShells, s.program):
-		table, err := exec.CommandContext(ctx, "ps", "-t", strings.TrimPrefix(s.tty, "/dev/"), "-o", "pid=", "-o", "pgid=", "-o", "tpgid=", "-o", "stat=", "-o", "args=").Output()
+		table, err := sys.Output(exec.CommandContext(ctx, "ps", "-t", strings.TrimPrefix(s.tty, "/dev/"), "-o", "pid=", "-o", "pgid=", "-o", "tpgid=", "-o", "stat=", "-o", "args="))
 		idle, alone := idleShellInFront(string(table), s.pid)
 		return idle && (alone || editing), alone, err
 	}
@@ -158,23 +157,14 @@ func onlyOptions(args []string) bool {
 
 // editsALine reports whether a shell has set the terminal up as its line editor does. Its read builtin
 // turns line mode off too when it waits for one key, but leaves the mapping of line ends alone.
-func editsALine(shell string, mode *unix.Termios) bool {
-	editor := shell == "fish" || shell == "bash" && mode.Iflag&unix.ICRNL == 0 || shell == "zsh" && mode.Iflag&unix.INLCR != 0
-	return editor && mode.Lflag&unix.ICANON == 0
+func editsALine(shell string, mode sys.TerminalMode) bool {
+	editor := shell == "fish" || shell == "bash" && !mode.ReturnAsNewline || shell == "zsh" && mode.NewlineAsReturn
+	return editor && !mode.Lines
 }
 
 // typedInto tells a new pane from one that a command may have cleared. Linux notes a terminal's reads
 // only every eight seconds.
 func typedInto(tty string) bool {
-	var stat unix.Stat_t
-	return unix.Stat(tty, &stat) != nil || stat.Atim.Sec-stat.Ctim.Sec > 8
-}
-
-func terminalMode(tty string) (*unix.Termios, error) {
-	fd, err := unix.Open(tty, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	mode, err := unix.IoctlGetTermios(fd, getTermios)
-	return mode, errors.Join(err, unix.Close(fd))
+	times, err := sys.TimesOf(tty)
+	return err != nil || times.Read.Unix()-times.Changed.Unix() > 8
 }

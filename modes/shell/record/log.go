@@ -7,10 +7,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"workbench/kernel/sys"
 	"workbench/transcript/vt"
 )
 
@@ -49,19 +49,16 @@ func openLog(path, dir string) (l *log, err error) {
 	case err != nil:
 	case !info.Mode().IsRegular():
 		err = fmt.Errorf("%s is not a regular file", path)
-	case !lock(l.file):
+	case !sys.TryLock(l.file):
 		err = fmt.Errorf("another shell is being recorded in %s", path)
 	default:
-		l.start, err = info.Size(), l.file.Chmod(0o600)
+		l.start = info.Size()
+		err = l.file.Chmod(0o600)
 	}
 	if err != nil {
 		return nil, errors.Join(err, l.file.Close())
 	}
 	return l, nil
-}
-
-func lock(file *os.File) bool {
-	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil
 }
 
 // sweep deletes the logs of recorders that were killed. An empty one may be about to be locked.
@@ -72,7 +69,7 @@ func sweep(dir string) {
 			continue
 		}
 		if file, err := os.Open(filepath.Join(dir, entry.Name())); err == nil {
-			if lock(file) {
+			if sys.TryLock(file) {
 				_ = os.Remove(file.Name())
 			}
 			_ = file.Close()
@@ -83,7 +80,8 @@ func sweep(dir string) {
 // Write never fails, so that a full disk does not stop the shell. Close reports the failure.
 func (l *log) Write(p []byte) (int, error) {
 	n, err := l.file.WriteAt(p, l.start+l.size)
-	if l.size += int64(n); err == nil && l.size > maxLog {
+	l.size += int64(n)
+	if err == nil && l.size > maxLog {
 		err = l.trim()
 	}
 	if err != nil {
@@ -101,7 +99,8 @@ func (l *log) trim() error {
 	_, kept, _ := bytes.Cut(all[cut:], []byte("\n"))
 	// What a full-screen program drew must stay known as that, so that it is never read as output.
 	screen := vt.New(80, 24)
-	if _, _ = screen.Write(all[:len(all)-len(kept)]); screen.Modes().AltScreen {
+	_, _ = screen.Write(all[:len(all)-len(kept)])
+	if screen.Modes().AltScreen {
 		kept = append([]byte(ansi.SetModeAltScreenSaveCursor), kept...)
 	}
 	if _, err := l.file.WriteAt(kept, l.start); err != nil {

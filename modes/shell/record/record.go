@@ -8,13 +8,11 @@ import (
 	"os/exec"
 	"os/signal"
 	"sync"
-	"syscall"
-	"time"
 
-	"github.com/creack/pty"
 	"github.com/muesli/cancelreader"
-	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"workbench/kernel/sys"
 )
 
 // logVariable holds the log's path, for what runs in a recorded shell.
@@ -34,7 +32,7 @@ func Run(opts Options) (exit int, err error) {
 		return 0, errors.New("a recorded shell needs a terminal")
 	}
 	signals := make(chan os.Signal, 4)
-	signal.Notify(signals, syscall.SIGWINCH, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT, syscall.SIGPIPE)
+	signal.Notify(signals, sys.Resized, sys.HangUp, sys.Terminate, sys.Interrupt, sys.BrokenPipe)
 	defer signal.Stop(signals)
 	log, err := openLog(opts.Log, opts.Dir)
 	if err != nil {
@@ -49,90 +47,39 @@ func Run(opts Options) (exit int, err error) {
 
 	shell := exec.Command(opts.Shell)
 	shell.Env = append(os.Environ(), logVariable+"="+log.file.Name())
-	master, err := start(shell)
+	// If this process is killed the pty closes, and the shell is hung up on.
+	pty, err := sys.StartOnPtyLike(shell, os.Stdin)
 	if err != nil {
 		return 0, err
 	}
-	defer master.Close()
 	if mode, err := term.MakeRaw(stdin); err == nil {
 		defer func() { _ = term.Restore(stdin, mode) }() // the terminal may be gone
 	}
 
-	ended := make(chan struct{})
-	var copiers sync.WaitGroup
-	copiers.Go(func() { _, _ = io.Copy(master, keys) })
-	// The log comes first, so that what the user has seen is there for ask to read.
-	copiers.Go(func() { drain(io.MultiWriter(log, os.Stdout), master, ended) })
-	copiers.Go(func() { relay(signals, shell.Process, master, ended) })
-	_ = shell.Wait() // the status is read below
-	close(ended)
+	var helpers sync.WaitGroup
+	helpers.Go(func() { _, _ = io.Copy(pty, keys) })
+	helpers.Go(func() { relay(signals, pty) })
+	ended := pty.Drain(func(output []byte) {
+		// The log comes first, so that what the user has seen is there for ask to read.
+		_, _ = log.Write(output)
+		_, _ = os.Stdout.Write(output) // a terminal that has gone sends a signal too
+	})
 	keys.Cancel()
-	copiers.Wait()
-	if status := shell.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-		return 128 + int(status.Signal()), nil
-	}
-	return shell.ProcessState.ExitCode(), nil
-}
-
-// start runs the shell on a pty with the size and the stty settings of the user's terminal.
-// If this process is killed the pty closes, and the shell is hung up on.
-func start(shell *exec.Cmd) (master *os.File, err error) {
-	settings, err := term.GetState(int(os.Stdin.Fd()))
-	if err != nil {
-		return nil, err
-	}
-	master, slave, err := pty.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer slave.Close()
-	shell.Stdin, shell.Stdout, shell.Stderr = slave, slave, slave
-	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
-	if err = errors.Join(term.Restore(int(slave.Fd()), settings), pty.InheritSize(os.Stdin, master)); err == nil {
-		err = shell.Start()
-	}
-	if err != nil {
-		return nil, errors.Join(err, master.Close())
-	}
-	return master, nil
-}
-
-// drain copies the shell's output. A background job may hold the pty open after the shell has ended,
-// so from then on it takes only what is already there.
-func drain(to io.Writer, master *os.File, ended <-chan struct{}) {
-	from, err := cancelreader.NewReader(master)
-	if err != nil {
-		return
-	}
-	defer from.Close()
-	var watcher sync.WaitGroup
-	watcher.Go(func() { <-ended; from.Cancel() })
-	defer watcher.Wait()
-	_, _ = io.Copy(to, from)
-	buffer, fd := make([]byte, 32<<10), int(master.Fd())
-	if unix.SetNonblock(fd, true) != nil {
-		return
-	}
-	for limit := time.Now().Add(time.Second); time.Now().Before(limit); {
-		n, _ := unix.Read(fd, buffer)
-		if n <= 0 {
-			return
-		}
-		_, _ = to.Write(buffer[:n])
-	}
+	helpers.Wait()
+	return ended.Status, nil
 }
 
 // relay passes on changes of size, and hangs up on the shell at any other signal.
-func relay(signals <-chan os.Signal, shell *os.Process, master *os.File, ended <-chan struct{}) {
+func relay(signals <-chan os.Signal, pty *sys.Pty) {
 	for {
 		select {
-		case <-ended:
+		case <-pty.Leader.Exited():
 			return
 		case sig := <-signals:
-			if sig == syscall.SIGWINCH {
-				_ = pty.InheritSize(os.Stdin, master)
+			if sig == sys.Resized {
+				pty.ResizeLike(os.Stdin)
 			} else {
-				_ = shell.Signal(syscall.SIGHUP)
+				pty.SignalLeader(sys.HangUp)
 			}
 		}
 	}

@@ -3,8 +3,9 @@ package record
 import (
 	"os"
 
-	"github.com/creack/pty"
+	"golang.org/x/term"
 
+	"workbench/kernel/sys"
 	"workbench/transcript"
 )
 
@@ -17,8 +18,8 @@ func Text() string {
 	}
 	// A line editor redraws by moving the cursor, which comes out right only at the terminal's size.
 	var opts transcript.StreamOptions
-	if tty, err := os.Open("/dev/tty"); err == nil {
-		opts.Rows, opts.Cols, _ = pty.Getsize(tty)
+	if tty, err := sys.OpenTerminal(); err == nil {
+		opts.Cols, opts.Rows, _ = term.GetSize(int(tty.Fd()))
 		_ = tty.Close()
 	}
 	shown := transcript.NewLog()

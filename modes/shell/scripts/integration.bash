@@ -1,35 +1,56 @@
-# Workbench's integration for bash 3.2 and later; control.go has the protocol.
+# Workbench's integration for bash 3.2 and later; internal/protocol has the protocol.
 # Between commands the shell waits in its last prompt hook. It must survive set -eux and any alias.
+# Where that hook cannot run, PS1 says when a prompt is coming, and workbench types the call instead.
 # Only subshells may assign a list, as in a=(b c): a ctrl-C in the middle of that makes bash exit.
 
 IFS= builtin read -r -d '' -u 58 __wb_nonce
 __wb_number=0 __wb_status=0 __wb_last= __wb_script= __wb_phase=hooks
 __wb_first='{ __wb_end $? && :; } 2>/dev/null'
 __wb_final='{ __wb_wait ${FUNCNAME+nested} && :; } 2>/dev/null'
+__wb_prompt_call='${__wb_nonce:+$(__wb_at_prompt 2>/dev/null)}' __wb_hookless=
 
 __wb_mark() { builtin printf '\033]7717;%s;%s\a' "$__wb_nonce" "$1" >/dev/tty; }
+
+# A read-only variable cannot be made local. Assigning to it would abort the hook.
+__wb_can_set() { builtin local "$1"; }
 
 # Puts our hooks around the user's, which may have replaced them or added to either end.
 __wb_chain() {
     local index hook last=0 newline=$'\n'
-    case ${PROMPT_COMMAND-} in
-    "$__wb_first"*) ;;
-    *) PROMPT_COMMAND=$__wb_first$newline${PROMPT_COMMAND-} ;;
-    esac
+    if ! __wb_can_set PROMPT_COMMAND; then
+        __wb_go_hookless
+        return 0
+    fi
     for index in "${!PROMPT_COMMAND[@]}"; do
         ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || last=$index
     done
-    case ${PROMPT_COMMAND[last]} in
-    *"$newline$__wb_final") ;;
-    *)
+    if [[ ${PROMPT_COMMAND-} != "$__wb_first"* || ${PROMPT_COMMAND[last]-} != *"$newline$__wb_final" ]]; then
+        # bash-preexec moves its own hooks to both ends at each prompt, so no copy of ours may stay behind.
         for index in "${!PROMPT_COMMAND[@]}"; do
             hook=${PROMPT_COMMAND[index]} # bash 3.2 cannot substitute in an element of a string
+            hook=${hook//"$__wb_first$newline"/}
+            hook=${hook//"$newline$__wb_final"/}
+            hook=${hook//"$__wb_first"/:}
+            hook=${hook//"$__wb_final"/:}
             __wb_set_hook "$index" "${hook//__wb_wait/:}"
         done
+        PROMPT_COMMAND=$__wb_first$newline${PROMPT_COMMAND-}
         __wb_set_hook "$last" "${PROMPT_COMMAND[last]}$newline$__wb_final"
-        ;;
-    esac
+    fi
     builtin export -n PROMPT_COMMAND
+}
+
+__wb_go_hookless() {
+    __wb_hookless=yes
+    if __wb_can_set PS1 && [[ ${PS1-} != *"$__wb_prompt_call"* ]]; then
+        PS1=${PS1-}$__wb_prompt_call
+    fi
+}
+
+# Holds the prompt back until workbench has taken the keys that were typed ahead.
+__wb_at_prompt() {
+    __wb_mark prompt
+    while TMOUT= IFS= builtin read -r -d '' -u 58 __wb_request && [[ $__wb_request != proceed* ]]; do :; done
 }
 
 # Assigning by index would turn a string into an array.
@@ -74,6 +95,7 @@ __wb_after() {
         (($# < 4)) || builtin printf -v __wb_pipeline '|(builtin exit %d)' "${@:3}"
         __wb_put_off_hangup
         __wb_chain
+        [[ ! $__wb_hookless ]] || __wb_end "$1" || :
     fi
     return 0
 }
@@ -121,18 +143,42 @@ __wb_serve() {
 }
 
 __wb_wait() {
-    local __wb_request= __wb_flags
     # A prompt framework may have kept a copy of our hook, to run from its own.
     # The caller tells, because FUNCNAME has stale entries in bash 3.2 after an interrupt.
     [[ $# == 0 && $__wb_phase != typing ]] || return 0
     __wb_chain
+    if [[ $__wb_hookless ]]; then
+        __wb_hookless=
+        ! __wb_can_set PS1 || PS1=${PS1//"$__wb_prompt_call"/}
+    fi
+    __wb_take_command || return 0
+    ! __wb_can_set PS1 || __wb_ps1=${PS1-} PS1=
+    __wb_mark type
+    __wb_allow_hangup
+    # bash-preexec takes whatever follows its own last hook for the user's command.
+    ! builtin declare -F __bp_interactive_mode >/dev/null || __bp_interactive_mode force
+}
+
+# Is typed at a prompt that has come without __wb_wait, on one line with the trigger.
+__wb_resume() {
+    __wb_script=
+    __wb_end "$1" || :
+    __wb_go_hookless
+    __wb_take_command || return 0
+    __wb_mark mute
+    __wb_allow_hangup
+}
+
+# Reports the state, and waits for a command to put in __wb_script. It fails at a hang-up.
+__wb_take_command() {
+    local __wb_request= __wb_flags
     __wb_put_off_hangup
     __wb_report # first, so that its subshells are not taken for jobs
     __wb_mark "idle $__wb_number"
     if ! __wb_serve; then
         __wb_hung_up=yes
         __wb_allow_hangup
-        return
+        return 1
     fi
     __wb_number=${__wb_request%% *}
     __wb_flags=${__wb_request:${#__wb_number}+1:4}
@@ -140,7 +186,7 @@ __wb_wait() {
     __wb_request=${__wb_request:${#__wb_number}+${#__wb_flags}+2}
 
     [[ $__wb_flags == *p* ]] || builtin history -s -- "$__wb_request"
-    [[ ${HISTIGNORE-} == *__wb_* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__wb_*'
+    __wb_hide_from_history
     __wb_script='{ __wb_start "$__wb_last" && : "$__wb_last"; } 2>/dev/null'$'\n'
     # Only a pipeline sets PIPESTATUS, so one stands in for the last.
     if [[ $__wb_request == *PIPESTATUS* && ${__wb_pipeline-} ]]; then
@@ -148,11 +194,13 @@ __wb_wait() {
     fi
     __wb_script+=$__wb_request
     [[ $__wb_flags != *w* ]] || __wb_script+=$'\n''{ __wb_after $? "$_" "${PIPESTATUS[@]}"; } 2>/dev/null'
-    __wb_ps1=${PS1-} PS1= __wb_phase=typing
-    __wb_mark type
-    __wb_allow_hangup
-    # bash-preexec takes whatever follows its own last hook for the user's command.
-    ! builtin declare -F __bp_interactive_mode >/dev/null || __bp_interactive_mode
+    __wb_phase=typing
+}
+
+__wb_hide_from_history() {
+    if [[ ${HISTIGNORE-} != *__wb_* ]] && __wb_can_set HISTIGNORE; then
+        HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}'*__wb_*'
+    fi
 }
 
 # The argument is the line and then its words, with a unit separator between them.
@@ -217,8 +265,15 @@ __wb_complete_argument() {
 
 # An interrupt must not end this file before the hooks are in place.
 builtin trap ': __wb_' INT
-[[ ! -r ~/.bashrc ]] || builtin source ~/.bashrc
+# ble.sh may load, but must not take over from readline: nobody would see it, and it runs the hooks its own way.
+builtin alias ble-attach=:
+[[ ${__wb_clean-} || ! -r ~/.bashrc ]] || builtin source ~/.bashrc
 {
     [[ $(\builtin trap -p INT) != *__wb_* ]] || \builtin trap - INT
+    \builtin unalias ble-attach || :
+    [[ ! ${BLE_VERSION-} ]] || function ble-attach { :; }
+    __wb_hide_from_history
     __wb_chain
+    __wb_go_hookless # until the hook has shown that it runs
+    __wb_mark end
 } 2>/dev/null

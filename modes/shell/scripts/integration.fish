@@ -1,4 +1,4 @@
-# Workbench's integration for fish 3.4 and later; control.go has the protocol. It is read after the
+# Workbench's integration for fish 3.4 and later; internal/protocol has the protocol. It is read after the
 # user's own files, so its prompt handler runs last. Between commands the shell waits there.
 
 read --null --global __wb_nonce </dev/fd/58

@@ -1,4 +1,4 @@
-# Workbench's integration for zsh; control.go has the protocol. It is read as .zshenv, and zsh then
+# Workbench's integration for zsh; internal/protocol has the protocol. It is read as .zshenv, and zsh then
 # goes on to the user's own files. Between commands the shell waits at the start of its line editor.
 # If the system's zshenv has set ZDOTDIR, it is read at the first prompt instead, with an argument.
 
@@ -168,5 +168,5 @@ __wb_compadd() {
 
 setopt no_prompt_sp no_prompt_cr
 __wb_mark end
-(( $# )) || [[ ! -r ${ZDOTDIR:-$HOME}/.zshenv ]] || source ${ZDOTDIR:-$HOME}/.zshenv
+(( $# )) || [[ ! -o rcs || ! -r ${ZDOTDIR:-$HOME}/.zshenv ]] || source ${ZDOTDIR:-$HOME}/.zshenv
 sched +0 '__wb_prompt "$_" && : "$_"'

@@ -1,4 +1,4 @@
-package shell
+package protocol
 
 import (
 	"bytes"
@@ -8,21 +8,14 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
-
-	_ "workbench/cmd/testkit/seeded"
 )
 
 // split shows each marker in angle brackets.
 func split(data []byte, readSize int) string {
 	var out strings.Builder
-	s := splitter{
-		prefix: []byte(markerPrefix("NONCE")),
-		text:   func(text []byte) { out.Write(text) },
-		marker: func(marker string) { out.WriteString("<" + marker + ">") },
-	}
+	s := NewSplitter("NONCE", func(text []byte) { out.Write(text) }, func(marker string) { out.WriteString("<" + marker + ">") })
 	for read := range slices.Chunk(data, readSize) {
-		s.write(bytes.Clone(read))
+		s.Write(bytes.Clone(read))
 	}
 	return out.String() + string(s.held)
 }
@@ -42,14 +35,16 @@ func FuzzMarkersAcrossReads(f *testing.F) {
 }
 
 func TestACutRecordIsDropped(t *testing.T) {
-	var got []record
-	readRecords(strings.NewReader("N state 1\x000\x00/tmN state 1\x00130\x00/tmp\x00N\x00"), "N", func(r record) { got = append(got, r) })
-	assert.Equal(t, []record{{"state", 1, []string{"130", "/tmp"}}}, got)
+	var got []Record
+	ReadRecords(strings.NewReader("N state 1\x000\x00/tmN state 1\x00130\x00/tmp\x00N\x00"), "N", func(r Record) { got = append(got, r) })
+	assert.Equal(t, []Record{{"state", 1, []string{"130", "/tmp"}}}, got)
 }
 
-func TestAQuotedWordSplitsBackToItself(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		word := rapid.StringOf(rapid.RuneFrom([]rune(special+"\nab=é/"))).Draw(t, "word")
-		require.Equal(t, []string{"cat", word}, splitLine("true | cat "+quote(word)).words)
+func FuzzRecordsAfterAnyBytes(f *testing.F) {
+	f.Add("N state 1\x000\x00/tm")
+	f.Fuzz(func(t *testing.T, before string) {
+		var last Record
+		ReadRecords(strings.NewReader(before+"\x00N state 7\x00/tmp\x00N\x00"), "N", func(r Record) { last = r })
+		require.Equal(t, Record{"state", 7, []string{"/tmp"}}, last)
 	})
 }

@@ -58,3 +58,9 @@ func allProcesses() (pids []int) {
 	}
 	return pids
 }
+
+// ArgumentsOf is a process's command line as it is now, or nil if that cannot be told.
+func ArgumentsOf(pid int) []string {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))
+	return splitAtNUL(line)
+}

@@ -1,6 +1,10 @@
 package sys
 
-import "golang.org/x/sys/unix"
+import (
+	"encoding/binary"
+
+	"golang.org/x/sys/unix"
+)
 
 const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 
@@ -22,3 +26,18 @@ func processesIn(session int) map[int]int {
 
 // writersTo finds nothing: macOS shows another process's files only through a C library.
 func writersTo(string) []int { return nil }
+
+// ArgumentsOf is a process's command line as it is now, or nil if that cannot be told.
+func ArgumentsOf(pid int) []string {
+	// The number of arguments comes first, then the program's path, the arguments and the environment.
+	data, _ := unix.SysctlRaw("kern.procargs2", pid)
+	if len(data) < 4 {
+		return nil
+	}
+	count := int(binary.NativeEndian.Uint32(data))
+	fields := splitAtNUL(data[4:])
+	if len(fields) <= count {
+		return nil
+	}
+	return fields[1 : 1+count]
+}

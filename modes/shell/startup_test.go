@@ -1,0 +1,93 @@
+package shell_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"workbench/cmd/testkit/need"
+	"workbench/transcript"
+)
+
+func eachBash(t *testing.T, test func(*testing.T, need.Shell)) {
+	need.EachShell(t, func(t *testing.T, sh need.Shell) {
+		if sh.RC == ".bashrc" {
+			test(t, sh)
+		}
+	})
+}
+
+func TestBashRunsCommandsWhateverBecomesOfItsHooks(t *testing.T) {
+	eachBash(t, func(t *testing.T, sh need.Shell) {
+		for name, rc := range map[string]string{
+			"read-only hook":   `readonly PROMPT_COMMAND="history -a"`,
+			"read-only prompt": `readonly PS1='> '`,
+			"syntax error":     `PROMPT_COMMAND='true;; true'`,
+			"another line editor": `BLE_VERSION=1; function ble-attach { bind -x '"\C-j": :'; bind -x '" ": :'; }
+				ble-attach; attach() { 'ble-attach'; }; PROMPT_COMMAND=attach`,
+		} {
+			t.Run(name, func(t *testing.T) {
+				r := newRig(t, sh, rc+"\nmine=yes")
+				r.run("mkdir sub; cd sub")
+				assert.Equal(t, filepath.Join(r.home, "sub"), r.Dir())
+				assert.Equal(t, 1, r.run("false").Exit)
+				assert.Equal(t, "1 yes\n", r.run("echo $? $mine").output)
+
+				wait := r.begin("sh -c 'echo sleeping; exec sleep 600'")
+				r.console("sleeping")
+				r.Interrupt()
+				assert.Equal(t, transcript.Outcome{State: transcript.Interrupted, Exit: 130}, wait().Outcome)
+
+				wait = r.begin("echo holding; until [ -e ../go ]; do sleep 0.01; done")
+				console := r.console("holding")
+				fmt.Fprint(console, "touch hit\r")
+				r.write("go", "")
+				wait()
+				typed, _ := console.TypedAhead()
+				assert.Equal(t, "touch hit\n", typed)
+				assert.Equal(t, result{}, r.run("ls"))
+				assert.NotContains(t, r.run("history").output, "__wb_")
+			})
+		}
+	})
+}
+
+func TestBashGoesOnAfterACommandBreaksItsHooks(t *testing.T) {
+	eachBash(t, func(t *testing.T, sh need.Shell) {
+		for _, breaking := range []string{`PROMPT_COMMAND='true;; true'`, `readonly PROMPT_COMMAND='PS1="> "'`} {
+			r := newRig(t, sh, "")
+			r.run(breaking)
+			assert.Equal(t, 3, r.run("(exit 3)").Exit, breaking)
+			assert.Equal(t, "ok\n", r.run("echo ok").output, breaking)
+		}
+	})
+}
+
+func TestHooksDoNotGrowUnderAFrameworkThatMovesItsOwnToBothEnds(t *testing.T) {
+	eachBash(t, func(t *testing.T, sh need.Shell) {
+		r := newRig(t, sh, `n=$'\n'; tail() { :; }
+			lead() { local rest=${PROMPT_COMMAND/lead$n/}; PROMPT_COMMAND=lead$n${rest/${n}tail/}${n}tail; }
+			PROMPT_COMMAND=lead${n}true${n}tail`)
+		first := r.run(`echo "$PROMPT_COMMAND"`).output
+		for range 3 {
+			assert.Equal(t, first, r.run(`echo "$PROMPT_COMMAND"`).output)
+		}
+	})
+}
+
+func TestACleanShellStandsInForOneThatCannotBeDriven(t *testing.T) {
+	need.EachShell(t, func(t *testing.T, sh need.Shell) {
+		cases := map[string]string{"exec cat": "because they replace it with cat"}
+		if sh.RC == ".bashrc" {
+			cases[`readonly PROMPT_COMMAND='PS1="> "'`] = "because they take over both PROMPT_COMMAND and PS1"
+		}
+		for rc, reason := range cases {
+			r := newRig(t, sh, rc)
+			assert.Equal(t, r.home+"\n", r.run("echo $HOME").output)
+			assert.Contains(t, r.ending(), reason)
+			assert.Equal(t, 3, r.run("sh -c 'exit 3'").Exit)
+		}
+	})
+}
