@@ -62,6 +62,12 @@ linters:
           deny:
             - { pkg: github.com/gdamore/tcell, desc: only ui and themes know the screen }
             - { pkg: github.com/rivo/tview, desc: only ui and themes know the screen }
+        system:
+          # Tests of faults that only Linux can stage mount folders and read resource use.
+          files: ["!**/kernel/sys/**", "!**/scenarios/*_linux_test.go"]
+          deny:
+            - { pkg: syscall, desc: only kernel/sys knows the operating system }
+            - { pkg: golang.org/x/sys, desc: only kernel/sys knows the operating system }
         model-sdks:
           files: ["!**/modes/prompt/llm/*/**", "!**/cmd/testkit/scripted/**"]
           deny:

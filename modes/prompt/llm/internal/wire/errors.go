@@ -12,11 +12,11 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/tidwall/gjson"
 
+	"workbench/kernel/sys"
 	"workbench/modes/prompt/llm"
 	"workbench/transcript"
 )
@@ -70,7 +70,7 @@ func (s *Server) Failure(ctx context.Context, err error) error {
 		return s.fault(llm.Rejected, "at %s cannot be reached securely: %v. Check providers.%s.base_url, or name a private authority's certificate in $SSL_CERT_FILE.", s.base.Host, certificate.Err, s.Name)
 	case errors.As(err, &tls.RecordHeaderError{}), errors.Is(err, http.ErrSchemeMismatch):
 		return s.fault(llm.Rejected, "at %s cannot be reached securely: %v. Check providers.%s.base_url.", s.base.Host, cmp.Or(errors.Unwrap(err), err), s.Name)
-	case errors.Is(err, syscall.ECONNREFUSED):
+	case sys.IsConnectionRefused(err):
 		return s.fault(llm.Transient, "cannot be reached at %s: connection refused. Start the server, or correct providers.%s.base_url.", s.base.Host, s.Name)
 	case errors.As(err, &located):
 		return s.fault(llm.Transient, "cannot be reached at %s: %v. Check the network and providers.%s.base_url.", s.base.Host, located.Err, s.Name)
