@@ -86,9 +86,6 @@ func TryLock(file *os.File) (locked bool) {
 // IsBrokenPipe reports whether a write failed because its reader has gone.
 func IsBrokenPipe(err error) bool { return errors.Is(err, unix.EPIPE) }
 
-// IsDiskFull reports whether a write failed for want of room.
-func IsDiskFull(err error) bool { return errors.Is(err, unix.ENOSPC) }
-
 // IsConnectionRefused reports whether nothing listens at an address that was dialled.
 func IsConnectionRefused(err error) bool { return errors.Is(err, unix.ECONNREFUSED) }
 
