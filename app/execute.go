@@ -37,6 +37,9 @@ func (s *Session) runInput(ctx context.Context, in Input) Result {
 		Outcome: transcript.Outcome{State: transcript.Running},
 		Meta:    transcript.Meta{Author: job.client.opts.Name, Dir: s.Dir(), Pasted: in.Pasted, Stock: in.Stock},
 	}
+	if in.Mode == modes.Shell {
+		s.shell.Mark(&block, job.shell)
+	}
 	mode := s.modes[in.Mode]
 	if err := s.admit(ctx, mode, &block); err != nil {
 		if !errors.Is(err, modes.ErrDismissed) && ctx.Err() == nil {

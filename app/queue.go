@@ -35,6 +35,8 @@ type Job struct {
 
 	// The rest is guarded by queues.mu.
 	started time.Time
+	// shell is the number of a command's shell. It is zero until the slash commands before it have had their say.
+	shell int
 	// placed is set once the jobs of other queues may go ahead: the input is in the log, as block.
 	placed      bool
 	block       transcript.ID
@@ -51,12 +53,23 @@ func (j *Job) Wait() Result {
 	return j.result
 }
 
-// queues decides when each job runs. There is a queue for each mode, and commandQueue.
+// line is what a job waits in: its queue, and for a command, its shell.
+type line struct {
+	queue modes.Name
+	shell int
+}
+
+func (j *Job) line() line { return line{j.Queue, j.shell} }
+
+// queues decides when each job runs. There is a queue for each mode, and commandQueue. That of shell
+// mode has a line for each shell.
 type queues struct {
 	// run does a job's work. It is called on a goroutine of the job's own.
 	run func(*Job) Result
 	// changed and ended report that a job has come, begun or gone, and that one has gone.
 	changed, ended func()
+	// frontShell is the number of the shell that takes new commands.
+	frontShell func() int
 
 	mu      sync.Mutex
 	jobs    []*Job // running and waiting, oldest first
@@ -76,10 +89,13 @@ func (q *queues) add(job *Job) {
 // end. It also waits until the first of each other queue is placed, which keeps the transcript in the
 // order of typing, and until every slash command is, so that a /hide holds for the prompt just after it.
 func (q *queues) advance() {
-	taken := map[modes.Name]bool{}
+	taken := map[line]bool{}
 	for _, job := range q.jobs {
-		isFirst := !taken[job.Queue]
-		taken[job.Queue] = true
+		if job.Queue == modes.Shell && job.shell == 0 {
+			job.shell = q.frontShell()
+		}
+		isFirst := !taken[job.line()]
+		taken[job.line()] = true
 		if isFirst && job.started.IsZero() && job.ctx.Err() == nil {
 			job.started = time.Now()
 			q.running.Go(func() { q.finish(job, q.run(job)) })
@@ -143,7 +159,7 @@ func (q *queues) holdBehind(failed *Job) {
 	}
 	var rest []*Job
 	for _, job := range q.jobs {
-		isBehind := job != failed && job.Queue == failed.Queue
+		isBehind := job != failed && q.lineOf(job) == q.lineOf(failed)
 		knew := !failed.failedAt.IsZero() && job.submitted.After(failed.failedAt)
 		if isBehind && job.onScreen && !knew {
 			q.held = append(q.held, job)
@@ -180,7 +196,8 @@ func (q *queues) wait() {
 	q.running.Wait()
 }
 
-// first is the job of a queue that runs, or is about to. It is nil if the queue is empty.
+// first is the job of a queue that runs, or is about to. Of the shells, only the one in front counts.
+// It is nil if there is none.
 func (q *queues) first(queue modes.Name) *Job {
 	q.mu.Lock()
 	defer q.mu.Unlock()
@@ -189,11 +206,19 @@ func (q *queues) first(queue modes.Name) *Job {
 
 func (q *queues) firstLocked(queue modes.Name) *Job {
 	for _, job := range q.jobs {
-		if job.Queue == queue {
+		if job.Queue == queue && (queue != modes.Shell || q.lineOf(job).shell == q.frontShell()) {
 			return job
 		}
 	}
 	return nil
+}
+
+// lineOf is the line that a job is in, or as things stand, will be.
+func (q *queues) lineOf(job *Job) line {
+	if job.Queue == modes.Shell && job.shell == 0 {
+		return line{job.Queue, q.frontShell()}
+	}
+	return job.line()
 }
 
 // interrupt cancels the first job of a queue. again reports that it had been interrupted before.
@@ -261,6 +286,8 @@ type Activity struct {
 	Since time.Time
 	// Block is its input in the transcript, once it has one.
 	Block transcript.ID
+	// Shell is the number of the shell that a command is for.
+	Shell int
 }
 
 // Activities lists the running and waiting submissions, oldest first. Those that are Held are not among them.
@@ -270,13 +297,17 @@ func (s *Session) Activities() []Activity {
 	defer q.mu.Unlock()
 	activities := make([]Activity, len(q.jobs))
 	for i, job := range q.jobs {
-		activities[i] = Activity{job, job.started, job.block}
+		activities[i] = Activity{job, job.started, job.block, q.lineOf(job).shell}
 	}
 	return activities
 }
 
 // Busy reports whether a mode has work.
-func (s *Session) Busy(mode modes.Name) bool { return s.queues.first(mode) != nil }
+func (s *Session) Busy(mode modes.Name) bool {
+	s.queues.mu.Lock()
+	defer s.queues.mu.Unlock()
+	return slices.ContainsFunc(s.queues.jobs, func(job *Job) bool { return job.Queue == mode })
+}
 
 // Cancel interrupts the running job of a queue, and reports whether there was one.
 func (s *Session) Cancel(queue modes.Name) bool {

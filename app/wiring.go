@@ -45,7 +45,7 @@ type features struct {
 	// Secrets knows what is withheld from the model and from exports.
 	Secrets *secrets.Keeper
 
-	shell  *shells.Shell
+	shell  *shells.Set
 	code   *code.Mode
 	prompt *prompt.Mode
 
@@ -74,6 +74,7 @@ func (f *features) commands() []Command {
 		f.usage.Commands(),
 		f.history.Commands(),
 		f.notebooks.Commands(),
+		[]Command{f.shell.Command()},
 		f.models.Commands(),
 		f.setup.Commands(),
 		f.permissions.Commands(),
@@ -118,14 +119,14 @@ func wire(s *Session) error {
 
 // wireShell comes first, since all else follows the shell's directory and environment.
 func wireShell(s *Session) {
-	mode := shell.New(shell.Options{
+	s.shell = shells.New(shells.Options{Host: s, First: shell.Options{
 		Host: s, Shell: os.Getenv("SHELL"), Dir: s.opts.Dir, Environ: os.Environ(),
 		Unattended: !s.opts.Interactive,
 		Private:    s.Private,
 		Cleared:    func() { s.intendFrom(modes.Shell, ClearView{}) },
-	})
-	s.modes[modes.Shell] = mode
-	s.shell = shells.New(mode, s.Warn)
+	}})
+	s.modes[modes.Shell] = s.shell
+	s.queues.frontShell = s.shell.Front
 	s.transcripts.follow(s.shell.FollowHiddenCommands)
 }
 
@@ -215,7 +216,7 @@ func wireKernel(s *Session) error {
 // wireSafety makes what limits the model: what it sees, what it may do, and how that is taken back.
 func wireSafety(s *Session) (err error) {
 	s.Secrets = secrets.New(secrets.Options{
-		Host: s, Dir: s.opts.Dir, Project: s.config.Project().Repository, DataDir: config.DataDir(), Environ: s.shell.Environ,
+		Host: s, Dir: s.opts.Dir, Project: s.config.Project().Repository, DataDir: config.DataDir(), Environ: s.shell.Environs,
 		Keys: func() []string { return slices.Concat(s.models.Keys(), s.mcp.Secrets()) },
 	})
 	s.transcripts.follow(s.Secrets.Follow)

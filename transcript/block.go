@@ -117,6 +117,7 @@ func (b *Block) Plain() string {
 type Meta struct {
 	Author   string `json:"author,omitempty"`   // the client that submitted an input or a command; empty for the user
 	Dir      string `json:"dir,omitempty"`      // where an input ran
+	Shell    int    `json:"shell,omitempty"`    // which shell ran a command or printed, where there is more than one
 	Pasted   []Span `json:"pasted,omitempty"`   // the parts of an input that the user did not type
 	Stock    bool   `json:"stock,omitempty"`    // a prompt is in standard words, which say nothing of its subject
 	Imported bool   `json:"imported,omitempty"` // an exchange was copied in, and has not run in this session

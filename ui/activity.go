@@ -80,6 +80,7 @@ func (w *workspace) describe(a app.Activity) string {
 		}
 		return strings.Join(append([]string{name}, hints...), " · ")
 	}
+	frontShell, label := w.Session.FrontShell()
 	cancels := w.Keys.Key("escape") + " cancels"
 	switch progress := w.Session.Progress(); {
 	case a.Queue == modes.Prompt && progress != "":
@@ -91,16 +92,27 @@ func (w *workspace) describe(a app.Activity) string {
 		return withKeys("model's command", w.Keys.Key(console.SwitchAction)+" types into it", cancels)
 	case a.Queue == modes.Prompt:
 		return withKeys("model", cancels)
+	case a.Queue == modes.Shell && a.Shell != frontShell:
+		return view.ShellName(a.Shell)
 	case a.Queue == modes.Shell && front != nil && front == w.Session.Console():
-		return "shell · ctrl-C interrupts" // the program's own key, whatever is bound here
+		return view.ShellName(label) + " · ctrl-C interrupts" // the program's own key, whatever is bound here
 	case a.Queue == modes.Shell:
-		return "shell · " + w.ModeKey(modes.Shell) + " types into it"
+		return view.ShellName(label) + " · " + w.ModeKey(modes.Shell) + " types into it"
 	}
 	return withKeys(string(a.Queue), w.Keys.Key("interrupt")+" interrupts")
 }
 
+// movable is the first of the commands that a key would run in a new shell now, or nil.
+func (w *workspace) movable() *app.Job {
+	if jobs := w.Session.WaitingForShell(); len(jobs) > 0 && w.Typing() && !w.CommandInFront() {
+		return jobs[0]
+	}
+	return nil
+}
+
 // drawQueue takes the bottom of an area to list inputs that have not begun, with a word for their state.
-func drawQueue(s *pane.Screen, area *canvas.Rect, jobs []*app.Job, state string, style tcell.Style) {
+func (w *workspace) drawQueue(area *canvas.Rect, jobs []*app.Job, state string, style tcell.Style) {
+	s, movable := w.Screen, w.movable()
 	note := render.Styled(" "+state+" ", style)
 	if len(jobs) > maxQueueRows {
 		note.Text = " " + transcript.Count(len(jobs), "input") + note.Text
@@ -111,8 +123,12 @@ func drawQueue(s *pane.Screen, area *canvas.Rect, jobs []*app.Job, state string,
 		if job.Command != nil {
 			text = job.Typed.Text
 		}
+		right := render.Line{note}
+		if job == movable {
+			right = append(right, render.Styled("· "+s.Keys.Key(console.NewShellAction)+" runs it in a new shell ", s.Renderer.Theme.Shell))
+		}
 		line := render.Line{render.Styled(job.Input.Mode.Mark()+transcript.Headline(text), s.Renderer.Theme.Muted)}
-		s.Canvas.Draw(rows.Row(y), line.Truncate(rows.W-len(note.Text))...)
-		s.Canvas.DrawRight(rows.Row(y), note)
+		s.Canvas.Draw(rows.Row(y), line.Truncate(rows.W-right.Width())...)
+		s.Canvas.DrawRight(rows.Row(y), right...)
 	}
 }

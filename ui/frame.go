@@ -42,6 +42,7 @@ func (w *workspace) Draw(screen tcell.Screen) {
 		w.drawParts(area)
 	}
 	w.Canvas.Flush(screen)
+	w.attention.update()
 	w.pacer.frameDone(time.Since(start), w.RedrawAt)
 }
 
@@ -56,11 +57,14 @@ func (w *workspace) drawParts(area canvas.Rect) {
 		w.composer.ClosePopup()
 	}
 	w.composer.DrawPopup(&area)
-	drawQueue(w.Screen, &area, waiting(w.Activities), "waiting", w.Renderer.Theme.Muted)
-	drawQueue(w.Screen, &area, held, "held", w.Renderer.Theme.Warning)
+	w.drawQueue(&area, waiting(w.Activities), "waiting", w.Renderer.Theme.Muted)
+	w.drawQueue(&area, held, "held", w.Renderer.Theme.Warning)
 	w.View.Live = w.console.LiveBlock()
 	following := w.View.Following()
 	w.layout.draw(area)
+	if !w.layout.covering() {
+		w.firstPage.Draw(w.layout.transcriptArea)
+	}
 	if w.View.Following() != following { // the end came into sight, after the rule said that there is more
 		w.RedrawIn(0)
 	}

@@ -58,6 +58,7 @@ func (w *workspace) anywhereTable() *keys.Table {
 		keys.Step("split-taller", "ctrl-shift-down", "Lengthen the split above the side pane", l.resizeSplit, 1),
 		keys.New("clear-view", "ctrl-L", "Clear the view, but not the transcript", w.clearView),
 		keys.New(console.SwitchAction, `ctrl-\`, "Leave a running command, or go back to it; twice sends the key itself", w.console.Join),
+		keys.New(console.NewShellAction, "alt-n", "Run the commands that wait for a busy shell in a new one", w.console.RunInNewShell).Only(w.console.CanRunInNewShell),
 		keys.New("run-held", "ctrl-X", "Run the inputs that a failure has held back", func() { w.Session.RunHeld() }).Only(anyHeld),
 		keys.New("interrupt", "ctrl-C", "Cancel the turn, else interrupt, else clear the input", w.interrupt),
 		keys.New("escape", "esc", "Close what is open, else cancel the turn", w.escape),

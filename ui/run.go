@@ -35,6 +35,15 @@ type Terminal interface {
 	Picture(picture image.Image, columns, rows int) []render.Line
 	PictureGeneration() int
 
+	// Watched reports whether the user is looking at the terminal. Any goroutine may call it, Notify and Bell.
+	Watched() bool
+	Notify(ctx context.Context, title, text string)
+	Bell()
+	// SetStatus keeps the window's title and progress true. It is cheap when nothing has changed.
+	SetStatus(tty.Status)
+	// Scrollback writes text outside the full screen, and waits for a key.
+	Scrollback(ctx context.Context, text string)
+
 	// Edit lends the terminal to the user's editor, for one file.
 	Edit(path string) error
 	// Copy puts text on the clipboard, and says where it went. Any goroutine may call it.
@@ -80,11 +89,14 @@ func Run(ctx context.Context, session *app.Session, terminal Terminal, opts Opti
 	defer stop()
 	w := newWorkspace(ctx, stop, session, terminal)
 	defer w.desktop.removeFiles()
-	w.Client = session.Join(app.ClientOptions{Screen: true, Ask: w.dialogs.Await, Intend: w.intend})
+	w.Client = session.Join(app.ClientOptions{Screen: true, Ask: w.dialogs.Await, Intend: w.intend, Watched: terminal.Watched})
 	defer w.Client.Leave()
 	w.chooseMode(cmp.Or(opts.Mode, opts.Seat.Draft.Mode))
 	w.LastQueue = cmp.Or(opts.Seat.LastQueue, w.LastQueue)
 	w.composer.Field.Set(opts.Seat.Draft.Text, opts.Seat.Draft.Pasted)
+	if !opts.Pick && len(opts.Submit) == 0 {
+		w.firstPage.Open()
+	}
 	application := tview.NewApplication().SetScreen(&borrowedScreen{terminal, make(chan struct{})}).SetRoot(w, true)
 	// Capturing every key keeps tview from quitting on ctrl-C.
 	application.SetInputCapture(func(key *tcell.EventKey) *tcell.EventKey {

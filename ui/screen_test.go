@@ -43,6 +43,11 @@ func (s *simulated) DarkBackground() bool                        { return true }
 func (s *simulated) Picture(image.Image, int, int) []render.Line { return nil }
 func (s *simulated) PictureGeneration() int                      { return 0 }
 func (s *simulated) OpenFile(context.Context, string) error      { return nil }
+func (s *simulated) Watched() bool                               { return true }
+func (s *simulated) Notify(context.Context, string, string)      {}
+func (s *simulated) Bell()                                       {}
+func (s *simulated) SetStatus(tty.Status)                        {}
+func (s *simulated) Scrollback(context.Context, string)          {}
 func (s *simulated) Edit(path string) error {
 	return os.WriteFile(path, []byte("from the editor\n"), 0o600)
 }

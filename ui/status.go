@@ -35,7 +35,12 @@ func (b statusBar) draw(area canvas.Rect) {
 	s := b.screen
 	theme := s.Renderer.Theme
 	for i, mode := range modes.All {
-		tab, target := render.Styled(" "+string(mode)+" ", theme.Muted), mode
+		name := string(mode)
+		if mode == modes.Shell {
+			_, label := s.Session.FrontShell()
+			name = view.ShellName(label)
+		}
+		tab, target := render.Styled(" "+name+" ", theme.Muted), mode
 		if mode == s.Mode {
 			tab.Style = view.ModeStyle(theme, mode).Reverse(true)
 			target = modes.All[(i+1)%len(modes.All)]

@@ -14,8 +14,10 @@ import (
 	"workbench/ui/composer"
 	"workbench/ui/console"
 	"workbench/ui/dialog"
+	"workbench/ui/firstpage"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/printout"
 	"workbench/ui/view"
 )
 
@@ -26,16 +28,18 @@ type workspace struct {
 	terminal Terminal
 	stop     context.CancelFunc
 
-	layout   *layout
-	composer *composer.Composer
-	dialogs  *dialog.Stack
-	console  *console.Router
-	status   statusBar
-	desktop  *desktop
-	styler   styler
-	keymap   keymap
-	mouse    mouse
-	pacer    *pacer
+	layout    *layout
+	composer  *composer.Composer
+	dialogs   *dialog.Stack
+	console   *console.Router
+	status    statusBar
+	firstPage *firstpage.Page
+	attention *attention
+	desktop   *desktop
+	styler    styler
+	keymap    keymap
+	mouse     mouse
+	pacer     *pacer
 
 	anywhereKeys, editingKeys *keys.Table
 	warnedQuit                bool
@@ -49,6 +53,8 @@ func newWorkspace(ctx context.Context, stop context.CancelFunc, session *app.Ses
 	w.composer = composer.New(s, w)
 	w.dialogs = dialog.NewStack(s, w)
 	w.console = console.NewRouter(s, w)
+	w.firstPage = firstpage.New(s)
+	w.attention = &attention{screen: s, terminal: terminal, console: w.console}
 	w.desktop = &desktop{screen: s, terminal: terminal}
 	w.styler = styler{terminal: terminal, ready: w.pacer.invalidate}
 	side, contextUse := newSidePane(s)
@@ -145,6 +151,9 @@ func (w *workspace) FocusComposer(mode modes.Name) {
 
 // Submitted hands the keyboard on to an open browser or a waiting question.
 func (w *workspace) Submitted(job *app.Job) {
+	if job != nil {
+		w.firstPage.Close()
+	}
 	if job != nil && job.Command == nil {
 		w.warnedQuit = false
 	}
@@ -160,6 +169,10 @@ func (w *workspace) Idle() bool           { return w.composer.Idle() && w.Typing
 
 // intend is called by the session, on any goroutine.
 func (w *workspace) intend(intent app.Intent) {
+	if notification, ok := intent.(app.Notification); ok {
+		w.attention.notify(notification)
+		return
+	}
 	w.Post(func() {
 		switch intent := intent.(type) {
 		case app.Compose:
@@ -169,6 +182,8 @@ func (w *workspace) intend(intent app.Intent) {
 		case app.EditFile:
 			err := w.terminal.Edit(intent.Path)
 			go intent.Done(err)
+		case app.Print:
+			w.terminal.Scrollback(w.Context, printout.Text(intent.Groups, w.Renderer.Theme, w.Canvas.Area.W))
 		case app.ClearView:
 			w.View.Clear(w.Log.Snapshot())
 		case app.Quit:

@@ -14,6 +14,7 @@ import (
 type background struct {
 	host    modes.Host
 	private func() bool
+	label   func() int
 	// owners maps each process group on the terminal to the command that started it.
 	owners map[int]transcript.Scope
 	// ended are the commands whose processes may have printed just before the last look for them.
@@ -92,6 +93,9 @@ func (b *background) write(text []byte, size Size, private bool) {
 	if b.stream == nil {
 		commands := slices.AppendSeq(slices.Clone(b.ended), maps.Values(b.owners))
 		template := transcript.Block{Private: hidden, Meta: transcript.Meta{Name: "background", Sources: exchanges(log, commands)}}
+		if b.label != nil {
+			template.Meta.Shell = b.label()
+		}
 		b.stream = transcript.NewStream(transcript.Scope{Log: log}, template, transcript.StreamOptions{Cols: size.Cols, Rows: size.Rows})
 	}
 	b.log = log

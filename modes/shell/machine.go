@@ -99,7 +99,7 @@ func newMachine(opts *Options, size Size, to connection) *machine {
 		turn:        make(chan struct{}, 1),
 		completions: make(chan protocol.Record, 1),
 		gone:        make(chan struct{}),
-		background:  background{host: opts.Host, private: opts.Private},
+		background:  background{host: opts.Host, private: opts.Private, label: opts.Label},
 	}
 	m.splitter = protocol.NewSplitter(to.nonce, m.output, m.marked)
 	m.locked(func() {

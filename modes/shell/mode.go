@@ -36,6 +36,10 @@ type Options struct {
 	Private func() bool
 	// Cleared is called after a command that left the screen cleared.
 	Cleared func()
+	// Label, if set, is the number that tells this shell's output from that of others, or zero.
+	Label func() int
+	// Ended, if set, is called after a command that ended the shell, and reports whether it is done with.
+	Ended func() (forGood bool)
 }
 
 // Mode runs commands in the user's shell. It is a modes.Mode and a modes.Helper.
@@ -49,6 +53,9 @@ type Mode struct {
 	gone      string         // where the shell should have started, until the user has been told
 	size      Size
 	processes []*Process
+	// inherited and exports are what the shell is yet to be given.
+	inherited *protocol.State
+	exports   []string
 	// clean is set once the user's startup files have proved unusable.
 	clean  bool
 	closed bool
@@ -103,6 +110,9 @@ func (m *Mode) start() (_ *instance, err error) {
 	m.last = protocol.State{Dir: existing(meant), Environ: m.opts.Environ}
 	if m.last.Dir != meant {
 		m.gone = meant
+		if m.inherited != nil {
+			m.inherited = &protocol.State{Dir: m.last.Dir, Environ: m.inherited.Environ}
+		}
 	}
 	environ := append(m.terminalEnviron(m.opts.Environ), "PWD="+m.last.Dir)
 	shell, err := startInstance(&m.opts, launch{program: m.program, dir: m.last.Dir, environ: environ, size: m.size, clean: m.clean})
@@ -201,14 +211,16 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 	if m.dialect() == bash && judge(bash, text) == finished {
 		flags += protocol.Whole
 	}
+	reported := m.catchUp(shell)
 	c := shell.run(ctx, text, flags, out)
+	reported()
 	if c.console == nil && c.shellEnded && c.err == nil && ctx.Err() == nil {
 		return transcript.Outcome{}, modes.Returned{Err: errors.New("the shell ended before this command ran")}
 	}
 	if c.console != nil && c.console.clearedScreen() {
 		m.opts.Cleared()
 	}
-	if c.shellEnded && ctx.Err() == nil {
+	if c.shellEnded && ctx.Err() == nil && !m.isClosed() && (m.opts.Ended == nil || !m.opts.Ended()) {
 		out.Add(transcript.Block{Kind: transcript.Event, Text: "The shell has ended. The next command starts a new one in the same directory."})
 	}
 	outcome := transcript.Outcome{Exit: c.exit}
@@ -223,6 +235,12 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 		return outcome, fmt.Errorf("Stopped: %w", c.err)
 	}
 	return outcome, nil
+}
+
+func (m *Mode) isClosed() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.closed
 }
 
 // Interrupt sends ctrl-C to the running command.
@@ -298,6 +316,9 @@ func (m *Mode) state() protocol.State {
 }
 
 func (m *Mode) stateLocked() protocol.State {
+	if m.inherited != nil {
+		return *m.inherited
+	}
 	if m.shell != nil {
 		if known := m.shell.known.Load(); known != nil {
 			return *known
@@ -308,9 +329,6 @@ func (m *Mode) stateLocked() protocol.State {
 
 // Dir is the shell's working directory at its last prompt.
 func (m *Mode) Dir() string { return m.state().Dir }
-
-// Environ is the shell's exported environment at its last prompt.
-func (m *Mode) Environ() []string { return slices.Clone(m.state().Environ) }
 
 // Jobs counts the shell's jobs that are running or stopped.
 func (m *Mode) Jobs() int {

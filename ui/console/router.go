@@ -16,6 +16,9 @@ import (
 // SwitchAction is the name of the action that leaves a command, or goes to one.
 const SwitchAction = "command"
 
+// NewShellAction is the name of the action that runs waiting commands in a new shell.
+const NewShellAction = "new-shell"
+
 // A second press of that action's key within twiceTime goes to the program.
 const twiceTime = time.Second
 
@@ -117,11 +120,23 @@ func (r *Router) Join() {
 	}
 }
 
+// RunInNewShell runs the commands that wait for a busy shell in a new one.
+func (r *Router) RunInNewShell() {
+	if err := r.screen.Session.RunInNewShell(); err != nil {
+		r.screen.Say("%v", err)
+	}
+	r.screen.View.Follow()
+}
+
+// CanRunInNewShell reports whether a command waits for a busy shell.
+func (r *Router) CanRunInNewShell() bool { return len(r.screen.Session.WaitingForShell()) > 0 }
+
 func (r *Router) typingInShell() bool { return r.screen.Mode == modes.Shell && r.host.Typing() }
 
 // commandStarting reports whether a command is on its way to having the keyboard.
 func (r *Router) commandStarting() bool {
-	isCommand := func(a app.Activity) bool { return a.Queue == modes.Shell && a.Command == nil }
+	front, _ := r.screen.Session.FrontShell()
+	isCommand := func(a app.Activity) bool { return a.Shell == front && a.Command == nil }
 	return r.typingInShell() && !r.keepsDraft() && r.screen.Session.Console() == nil && slices.ContainsFunc(r.screen.Activities, isCommand)
 }
 

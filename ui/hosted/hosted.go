@@ -128,6 +128,7 @@ func (s *Screens) welcome(visit *host.Visit, arrival Arrival) {
 		go s.mentionOthers()
 		return
 	}
+	s.session.SetLogin(arrival.Environ)
 	if arrival.HasFlags {
 		s.session.Tell("This session was already running, so it keeps its own model, permissions and other settings. /set changes them.")
 	}

@@ -43,6 +43,8 @@ type Terminal struct {
 	front    Front
 	input    *input
 	pictures pictures
+	presence presence
+	status   shownStatus
 
 	events    chan tcell.Event
 	changed   chan struct{}
@@ -75,6 +77,7 @@ func Open(device Device, front Front, onHangup func()) (*Terminal, error) {
 	}
 	t.EnableMouse(tcell.MouseButtonEvents, tcell.MouseDragEvents)
 	t.EnablePaste()
+	t.followFocus()
 	if info.XTermLike {
 		t.send("\x1b]11;?\x1b\\")
 	}
@@ -155,6 +158,7 @@ func (t *Terminal) Retake() {
 }
 
 func (t *Terminal) suspend() {
+	t.clearStatus()
 	_ = t.Suspend() // tcell's never fails
 	t.suspended.Store(true)
 }
@@ -183,6 +187,7 @@ func (t *Terminal) Close() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.send(t.forgetPictures())
+	t.clearStatus()
 	t.Fini()
 	t.suspended.Store(true)
 	close(t.closed)
@@ -200,6 +205,7 @@ func (t *Terminal) relay(onHangup func()) {
 		}
 		select {
 		case event := <-source:
+			t.notePresence(event)
 			switch event.(type) {
 			case *tcell.EventError:
 				onHangup()

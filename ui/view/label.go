@@ -38,6 +38,14 @@ func ModeStyle(theme *themes.Theme, mode modes.Name) tcell.Style {
 	return theme.Muted
 }
 
+// ShellName names a shell by its label, which is zero for the only one.
+func ShellName(label int) string {
+	if label == 0 {
+		return "shell"
+	}
+	return fmt.Sprintf("shell %d", label)
+}
+
 // Mark is the gutter of a block's first row.
 func Mark(theme *themes.Theme, b *transcript.Block) render.Span {
 	switch b.Kind {
@@ -191,6 +199,9 @@ func (v *View) badge(it item) render.Line {
 	}
 	for _, tag := range tags(b) {
 		add(tag, theme.Warning)
+	}
+	if b.Meta.Shell != 0 {
+		add(ShellName(b.Meta.Shell), theme.Shell)
 	}
 	if b.Kind == transcript.Image && !it.folded && !v.Whole && v.Hint != nil {
 		add(v.Hint("{browser}, {open-image} opens"), theme.Muted)

@@ -152,7 +152,7 @@ func (d *draft) exchange(g transcript.Group) {
 		if head.Kind == transcript.Code && head.Meta.Language != "" {
 			language = " language=" + d.quote(head.Meta.Language)
 		}
-		d.tagged(string(head.Kind), head, language+ending(head))
+		d.tagged(string(head.Kind), head, language+whichShell(head)+ending(head))
 	}
 	for child := range g.Children() {
 		d.output(child)
@@ -210,12 +210,19 @@ func (d *draft) output(g transcript.Group) {
 		if b.Meta.Stream == "stderr" {
 			d.tagged("stderr", b, "")
 		} else {
-			d.tagged("output", b, "")
+			d.tagged("output", b, whichShell(b))
 		}
 	}
 	for child := range g.Children() {
 		d.output(child)
 	}
+}
+
+func whichShell(b *transcript.Block) string {
+	if b.Meta.Shell == 0 {
+		return ""
+	}
+	return " shell=" + strconv.Itoa(b.Meta.Shell)
 }
 
 // ending says how a block's work ended, unless it ended well.

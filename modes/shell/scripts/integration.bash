@@ -133,6 +133,10 @@ __wb_serve() {
             ! builtin test "${__wb_request%% *}" -gt "$__wb_number" || return 0
             ;;
         'mark '*) __wb_mark "idle $__wb_number" ;;
+        'export '* | 'unset '* | 'cd '*)
+            builtin "${__wb_request%% *}" -- "${__wb_request#* * * }" || :
+            builtin printf '%s\0' "$__wb_nonce changed 0" "$__wb_nonce" >&59
+            ;;
         'complete '*)
             # A subshell keeps the completion functions away from the user's variables.
             : "$(__wb_complete "${__wb_request#* * * }" </dev/null >/dev/null)"

@@ -68,6 +68,10 @@ function __wb_wait
         set __wb_parts (string split --max 3 ' ' -- $__wb_request)
         test "$__wb_parts[1]" = run; and test "$__wb_parts[2]" -gt $__wb_number; and break
         test "$__wb_parts[1]" = mark; and __wb_mark "idle $__wb_number"
+        test "$__wb_parts[1]" = export; and set -gx -- (string split --max 1 = -- $__wb_parts[4]) 2>/dev/null
+        test "$__wb_parts[1]" = unset; and set -eg -- $__wb_parts[4] 2>/dev/null
+        test "$__wb_parts[1]" = cd; and builtin cd -- $__wb_parts[4] 2>/dev/null
+        contains -- "$__wb_parts[1]" export unset cd; and printf '%s\0' "$__wb_nonce changed 0" $__wb_nonce >&59
         test "$__wb_parts[1]" = complete; or continue
         set -l __wb_found (complete --do-complete "$__wb_parts[4]" 2>/dev/null | string match -v '__wb_*')
         printf '%s\0' "$__wb_nonce completions 0" $__wb_found $__wb_nonce >&59

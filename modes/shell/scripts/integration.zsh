@@ -89,6 +89,11 @@ __wb_wait() {
     builtin print -rN -u 59 -- "$__wb_fields[@]" $__wb_nonce
     while IFS= builtin read -r -d '' -u 58 __wb_request || builtin exit; do
         [[ $__wb_request != run\ <->\ * ]] || (( ${${=__wb_request[1,32]}[2]} > __wb_number )) || continue
+        if [[ $__wb_request == (export|unset|cd)\ * ]]; then
+            { __wb_change ${__wb_request%% *} "${__wb_request#* * * }" } always { TRY_BLOCK_ERROR=0 }
+            builtin print -rN -u 59 -- "$__wb_nonce changed 0" $__wb_nonce
+            continue
+        fi
         __wb_mark mute
         case $__wb_request in
         'run '*) break ;;
@@ -111,6 +116,14 @@ __wb_wait() {
     else
         __wb_accept 'eval $__wb_command'
     fi
+}
+
+__wb_change() {
+    case $1 in
+    export) builtin export -- "$2" ;;
+    unset) builtin unset -- "$2" ;;
+    cd) builtin cd -q -- "$2" ;;
+    esac
 }
 
 __wb_parses() {

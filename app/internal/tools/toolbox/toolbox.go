@@ -30,7 +30,7 @@ import (
 type Options struct {
 	Host    slash.Host
 	Config  *config.Config
-	Shell   *shells.Shell
+	Shell   *shells.Set
 	Kernel  *code.Mode
 	Undo    *undo.History
 	Secrets *secrets.Keeper

@@ -24,6 +24,9 @@ const requestsFD = 58
 const (
 	Run      = "run"
 	Complete = "complete"
+	Export   = "export"  // NAME=VALUE; like the next two, it is answered by an empty record
+	Unset    = "unset"   // NAME
+	Enter    = "cd"      // a directory
 	Mark     = "mark"    // repeat MarkIdle
 	Proceed  = "proceed" // the answer to MarkPrompt
 )
