@@ -20,9 +20,16 @@ const (
 	jobPause = 10 * time.Minute
 )
 
+// work lists the running and waiting submissions, but not a brief command such as the one that detached.
+func work(session *app.Session) []app.Activity {
+	return slices.DeleteFunc(session.Activities(), func(a app.Activity) bool {
+		return a.Command != nil && a.Command.Queue == "" && !a.Command.Slow
+	})
+}
+
 // working reports whether ending the session now would cut something short.
 func working(session *app.Session) bool {
-	return len(session.Activities()) > 0 || session.QuitWarning() != "" || session.Unsaved() != nil
+	return len(work(session)) > 0 || session.QuitWarning() != "" || session.Unsaved() != nil
 }
 
 func hasSomethingToLose(ctx context.Context, session *app.Session) bool {
@@ -47,7 +54,7 @@ type absence struct {
 // beginAbsence calls onIdle each time the session has had no work for as long as the settings allow.
 func beginAbsence(ctx context.Context, session *app.Session, onIdle func(lastWords string)) *absence {
 	ctx, stop := context.WithCancel(ctx)
-	a := &absence{session: session, began: time.Now(), left: session.Activities(), stop: stop}
+	a := &absence{session: session, began: time.Now(), left: work(session), stop: stop}
 	go a.watch(ctx, onIdle)
 	return a
 }
@@ -68,6 +75,7 @@ func (a *absence) watch(ctx context.Context, onIdle func(lastWords string)) {
 			wait = min(limit, jobPause)
 		} else if wait <= 0 {
 			onIdle(fmt.Sprintf("This session ended after %s detached and without work (detach.idle). Its variables and its shell are gone.", span(limit)))
+			wait = jobPause // a client without a screen may be keeping it
 		}
 		select {
 		case <-ctx.Done():
@@ -88,7 +96,7 @@ func (a *absence) watch(ctx context.Context, onIdle func(lastWords string)) {
 // end tells the user what has happened meanwhile.
 func (a *absence) end() {
 	a.stop()
-	now := a.session.Activities()
+	now := work(a.session)
 	held := a.session.Held()
 	var finished, failed int
 	for _, was := range a.left {

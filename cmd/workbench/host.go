@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
+	"time"
 
 	"workbench/app"
 	"workbench/app/debuglog"
@@ -27,6 +29,7 @@ func beHost() int {
 			}
 			slog.Debug("host started", "version", buildVersion())
 		}
+		trimSoon()
 		order.Session.Hosted = true
 		session, err := openForScreens(order.Session)
 		if err == nil {
@@ -40,6 +43,10 @@ func beHost() int {
 	}
 	return 0
 }
+
+// trimSoon gives back, once, the megabytes that the libraries' initialisers left as garbage. A process
+// that then stays idle would not collect them for minutes.
+func trimSoon() { time.AfterFunc(time.Second/2, debug.FreeOSMemory) }
 
 func openForScreens(options app.Options) (*app.Session, error) {
 	options.Interactive = true

@@ -31,6 +31,7 @@ func runScreen(order host.Order, screen ui.Options, worktree string) error {
 		f.arrival.Command += " -w " + quoted
 	}
 	terminal := tty.OpenLocal()
+	trimSoon()
 	var lastWords strings.Builder
 	err := f.lend(terminal, &lastWords)
 	f.ownHost.Wait()
@@ -129,7 +130,8 @@ func (f *front) newHost(dir string) (*link.Conn, error) {
 	if !settings.Get().Detach.Enabled {
 		return f.hostHere()
 	}
-	if f.order.Dir, err = os.Getwd(); err != nil {
+	f.order.Dir, err = os.Getwd()
+	if err != nil {
 		return nil, fmt.Errorf("the working directory is gone: %w", err)
 	}
 	conn, err := host.Start()
