@@ -5,6 +5,7 @@ package printout
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"workbench/themes"
@@ -69,9 +70,21 @@ func (p *printer) block(b *transcript.Block) {
 		width = p.width
 	}
 	layout := p.renderer.Block(b, width)
+	source := b.Text + b.Tail
 	for i := range layout.Len() {
-		p.line(layout.Line(i)...)
+		p.line(withTabs(layout.Line(i), source)...)
 	}
+}
+
+// withTabs puts back the tabs that a layout has turned to spaces.
+func withTabs(line render.Line, source string) render.Line {
+	line = slices.Clone(line)
+	for i, span := range line {
+		if span.To == span.From+1 && span.To <= len(source) && source[span.From] == '\t' {
+			line[i].Text = "\t"
+		}
+	}
+	return line
 }
 
 func heading(input *transcript.Block) string {

@@ -70,8 +70,8 @@ func (s *Set) list() string {
 // work says what closing a shell would end, or is empty.
 func (s *Set) work(sh *numbered) string {
 	var parts []string
-	if command := s.commandOf(sh); command != "" {
-		parts = append(parts, width.Truncate(command, commandCells, "…"))
+	if running := s.runningIn(sh); running.Log != nil {
+		parts = append(parts, width.Truncate(running.Log.Block(running.Parent).Headline(), commandCells, "…"))
 	}
 	if jobs := sh.Jobs(); jobs > 0 {
 		parts = append(parts, transcript.Count(jobs, "job"))

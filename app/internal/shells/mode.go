@@ -26,21 +26,21 @@ func (s *Set) Run(ctx context.Context, input *transcript.Block, out transcript.S
 	if err != nil {
 		return transcript.Outcome{}, modes.Returned{Err: err}
 	}
-	s.setCommand(sh, input.Headline())
-	defer s.setCommand(sh, "")
+	s.setRunning(sh, out)
+	defer s.setRunning(sh, transcript.Scope{})
 	return sh.Run(ctx, input, out)
 }
 
-func (s *Set) setCommand(sh *numbered, command string) {
+func (s *Set) setRunning(sh *numbered, command transcript.Scope) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	sh.command = command
+	sh.running = command
 }
 
-func (s *Set) commandOf(sh *numbered) string {
+func (s *Set) runningIn(sh *numbered) transcript.Scope {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return sh.command
+	return sh.running
 }
 
 // Close hangs up on every shell, and stops every program beside them.

@@ -49,8 +49,8 @@ type Set struct {
 type numbered struct {
 	*shell.Mode
 	number int
-	// command is the first line of the one that runs, or empty. The set's mu guards it.
-	command string
+	// running is the scope of the command that runs, or zero. The set's mu guards it.
+	running transcript.Scope
 }
 
 // New starts no shell.
@@ -125,6 +125,10 @@ func (s *Set) Open(like int) (number int, err error) {
 	opened := &numbered{Mode: parent.Sibling(s.optionsOf(number)), number: number}
 	if err := s.add(opened); err != nil {
 		return 0, err
+	}
+	// A command that began while its shell was alone now has to say which that is.
+	if running := s.runningIn(parent); running.Log != nil {
+		running.Log.Describe(running.Parent, func(meta *transcript.Meta) { meta.Shell = like })
 	}
 	s.announce("Shell %d is new, and in front.", number)
 	opened.Warm()

@@ -23,7 +23,7 @@ func TestAWaitingCommandRunsInANewShell(t *testing.T) {
 	s.Submit(`echo "$STAGE in ${PWD##*/}"; cd ..`)
 	s.WaitFor("waiting · alt-n runs it in a new shell")
 	s.Key("alt-n")
-	s.WaitFor("dev in site", "prompt  shell 2")
+	s.WaitFor("dev in site", "prompt  shell 2", "shell 1 · ")
 	s.WaitDone(3)
 
 	// The server is out of the reach of ctrl-C, and the model follows the shell in front.
@@ -32,6 +32,7 @@ func TestAWaitingCommandRunsInANewShell(t *testing.T) {
 	s.Submit(".look")
 	s.WaitDone(4)
 	assert.Contains(t, h.LastRequest(), "shell=2")
+	assert.Contains(t, h.LastRequest(), "shell=1")
 	assert.NotContains(t, h.LastRequest(), `index\n`)
 
 	s.Submit("/shells")
