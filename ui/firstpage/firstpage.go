@@ -19,7 +19,7 @@ const mostRecent = 3
 var examples = map[modes.Name]string{
 	modes.Code:   "sum(n * n for n in range(10))",
 	modes.Prompt: "what does this project do?",
-	modes.Shell:  "git log --oneline -5",
+	modes.Shell:  "git status --short",
 }
 
 // Page belongs to one screen.

@@ -37,7 +37,8 @@ func (s *Set) offer(before []string) []string {
 }
 
 func (s *Set) manage(ctx context.Context, argument string) (string, error) {
-	switch argument = strings.ToLower(argument); argument {
+	argument = strings.ToLower(argument)
+	switch argument {
 	case "":
 		return s.list(), nil
 	case "new":

@@ -120,7 +120,7 @@ func TestAPastedReferenceNeverRuns(t *testing.T) {
 
 func TestHistoryIsPerModeAndOutlivesTheSession(t *testing.T) {
 	h := withPython(t)
-	require.Zero(t, h.Run("run", "alpha = 1", "beta = 2", "!echo gamma", "/private delta = 4").Exit)
+	require.Zero(t, h.Run("run", "alpha = 1", "beta = 2", "!echo gamma", "/private delta = 4", "/name earlier").Exit)
 	s := h.Start()
 	s.Type("al")
 	s.WaitFor("»»» alpha = 1")
