@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 
 	"workbench/modes"
 	"workbench/modes/prompt/llm"
@@ -41,6 +40,8 @@ type Options struct {
 	Hooks  Hooks
 	Kernel Kernel
 	Shell  Shell
+
+	Surroundings Surroundings
 }
 
 // Host is the session, as this mode sees it.
@@ -98,12 +99,13 @@ type Shell interface {
 
 // Mode is prompt mode.
 type Mode struct {
-	opts     Options
-	progress atomic.Pointer[progress]
+	opts Options
 
 	mu sync.Mutex
 	// windows holds, by model, the size that an overflow error gave.
 	windows map[string]int
+	// waits are what turns are waiting for, the newest last.
+	waits []*progress
 }
 
 // New returns the mode. It does no I/O.
@@ -146,7 +148,10 @@ func (m *Mode) answer(ctx context.Context, input *transcript.Block, out transcri
 	if added != "" {
 		out.Add(textAttachment("hook", added))
 	}
-	return m.newTurn(out, m.system(), m.opts.Tools.Table(ctx)).run(ctx)
+	from := out.Log.Snapshot()
+	window.Annotate(out.Log, from, input.ID, m.opts.Surroundings.Notes(ctx, from))
+	table := m.opts.Tools.Table(ctx) // first, since it connects the servers whose instructions the system prompt holds
+	return m.newTurn(out, m.system(), table).run(ctx)
 }
 
 func (m *Mode) model(ctx context.Context, id string) (llm.Model, error) {

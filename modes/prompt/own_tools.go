@@ -12,13 +12,17 @@ import (
 	"workbench/transcript"
 )
 
-const subagentName = "subagent"
+const (
+	subagentName  = "subagent"
+	readBlockName = "read_block"
+)
 
 // OwnTools are the tools that work on the transcript and the model.
 func (m *Mode) OwnTools() []tools.Tool {
 	return []tools.Tool{
-		tools.Define("read_block", "session", "Read the part of a block that was cut.", m.planRead),
-		tools.Define(subagentName, "session", "Hand a self-contained task to an agent with your tools and an empty context. Returns its report.", m.planSubagent),
+		tools.Define(readBlockName, "session", "Read the part of a block that was cut or cleared.", m.planRead),
+		tools.Define(subagentName, "session", "Hand a self-contained task to an agent with your tools and an empty context. Returns its report. Several run side by side while they only read.", m.planSubagent),
+		tools.Define(askUserName, "session", "Ask the user a question. They pick an option or type an answer.", m.planQuestion),
 	}
 }
 
@@ -55,7 +59,7 @@ func (m *Mode) planSubagent(_ context.Context, args subagentArguments) (*tools.A
 }
 
 func (m *Mode) runSubagent(ctx context.Context, task transcript.Block, out transcript.Scope) error {
-	table := slices.DeleteFunc(m.opts.Tools.Table(ctx), func(tool tools.Tool) bool { return tool.Name == subagentName })
+	table := slices.DeleteFunc(m.opts.Tools.Table(ctx), func(tool tools.Tool) bool { return tool.Name == subagentName || tool.Name == askUserName })
 	id := out.Add(task)
 	err := m.newTurn(out.Under(id), m.system()+subagentSystem, table).run(ctx)
 	out.Log.Finish(id, transcript.Outcome{State: stateAfter(ctx, err)})

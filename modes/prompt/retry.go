@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,21 +61,27 @@ type progress struct {
 }
 
 func (m *Mode) show(p progress) (done func()) {
-	outer := m.progress.Swap(&p)
+	m.mu.Lock()
+	m.waits = append(m.waits, &p)
+	m.mu.Unlock()
 	m.opts.Host.Notify()
 	return func() {
-		m.progress.Store(outer)
+		m.mu.Lock()
+		m.waits = slices.DeleteFunc(m.waits, func(other *progress) bool { return other == &p })
+		m.mu.Unlock()
 		m.opts.Host.Notify()
 	}
 }
 
 // Progress says what the turn is waiting for, or is empty.
 func (m *Mode) Progress() string {
-	p := m.progress.Load()
-	switch {
-	case p == nil:
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if len(m.waits) == 0 {
 		return ""
-	case p.until.IsZero():
+	}
+	p := m.waits[len(m.waits)-1]
+	if p.until.IsZero() {
 		return p.text
 	}
 	return fmt.Sprintf("%s in %.0fs: %s", p.text, max(0, math.Ceil(time.Until(p.until).Seconds())), p.cause)

@@ -32,6 +32,7 @@ type rig struct {
 	settings Settings
 	window   int
 	secrets  []string
+	notes    window.Notes
 	// extra are tools beside echo and the mode's own.
 	extra []tools.Tool
 	// call stands in for the gate, and stopHook is what a Stop hook says the first time.
@@ -56,8 +57,12 @@ func rigOn(server *scripted.Server) *rig {
 
 // restart forgets all that is not in the log.
 func (r *rig) restart() {
-	r.Mode = New(Options{Host: r, Window: window.New(ledger.New(r.surroundings)), Models: r, Tools: r, Gate: r, Hooks: r})
+	r.Mode = New(Options{Host: r, Window: window.New(ledger.New(r.surroundings)), Models: r, Tools: r, Gate: r, Hooks: r, Surroundings: r})
 }
+
+func (r *rig) Notes(context.Context, *transcript.Snapshot) window.Notes    { return r.notes }
+func (r *rig) Changes(context.Context) transcript.Block                    { return transcript.Block{} }
+func (r *rig) Instructions([]string, func(string) bool) []transcript.Block { return nil }
 
 func (r *rig) ID() string                         { return "session" }
 func (r *rig) Settings() Settings                 { return r.settings }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"workbench/modes"
 	"workbench/modes/prompt/llm"
@@ -31,6 +32,12 @@ type turn struct {
 	ceiling int
 	// compactionFailed stops further tries, and warned further notices of a full window.
 	compactionFailed, warned bool
+
+	// hasCalled is set after the first round of calls.
+	hasCalled bool
+	// lastRelayed is the newest end of a job that the turn has passed on.
+	lastRelayed transcript.ID
+	attaching   sync.Mutex
 }
 
 // errStopped ends a turn with no fault to report: a hook said so, or the user hid it.
@@ -61,7 +68,7 @@ func (t *turn) run(ctx context.Context) error {
 				return err
 			}
 			stopHeld = true
-		} else if !t.runCalls(ctx, reply.calls) {
+		} else if !t.act(ctx, reply.calls) {
 			return cmp.Or(ctx.Err(), errStopped)
 		}
 		// The waiting prompt sees all that this turn has done, and carries it on.
@@ -141,7 +148,7 @@ func (w *loopWatch) check(snapshot *transcript.Snapshot, ids []transcript.ID, ma
 		for i, b := range snapshot.Group(id) {
 			if i == 0 {
 				calls = append(calls, b.Meta.Name, b.Text)
-			} else {
+			} else if b.Kind != transcript.Attachment {
 				results = append(results, b.Text)
 			}
 		}

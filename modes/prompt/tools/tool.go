@@ -80,6 +80,8 @@ type Grant struct {
 	Isolate func(*exec.Cmd)
 	// PermitIsolated must come first for one that may run the project's files. Without a sandbox it asks the user.
 	PermitIsolated func(ctx context.Context, command string) error
+	// Touched are the paths that the gate knows the call to read, write or run in.
+	Touched []string
 	// MayRead reports whether a file found under a folder in Reads may be read too.
 	// Any goroutine may call it.
 	MayRead func(path string) bool

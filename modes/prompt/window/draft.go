@@ -17,13 +17,23 @@ type draft struct {
 	// flat makes a document of the conversation: every block is tagged text from the user.
 	flat bool
 
-	pieces        []piece
-	tokens, fixed int
-	images        int
-	entries       []Entry
-	stale, cut    bool
-	dir           string
-	running       map[transcript.ID]transcript.Group // the exchanges that were running in spec.Began
+	layout
+	fixed      int
+	stale, cut bool
+}
+
+// layout is what a draft has made of the blocks so far. Its lists only grow.
+type layout struct {
+	pieces         []piece
+	entries        []Entry
+	calls          []sentCall
+	tokens, images int
+	// dir and told are what the model was last told.
+	dir  string
+	told Notes
+	// curation is that of the blocks so far, and summarised whether the top level's summary is among the pieces.
+	curation   uint64
+	summarised bool
 }
 
 // squeeze is what is given up to meet the budget.
@@ -48,7 +58,7 @@ type piece struct {
 const frameTokens = 10
 
 func (v *view) draw(spec Spec, by squeeze) *draft {
-	d := &draft{view: v, spec: spec, squeeze: by, dir: spec.Dir, fixed: Tokens(spec.System)}
+	d := &draft{view: v, spec: spec, squeeze: by, layout: layout{dir: spec.Dir}, fixed: Tokens(spec.System)}
 	if !spec.Model.Facts.NoTools {
 		for _, tool := range spec.Tools {
 			d.fixed += frameTokens + Tokens(tool.Name) + Tokens(tool.Description) + Tokens(string(tool.Schema))
@@ -60,28 +70,36 @@ func (v *view) draw(spec Spec, by squeeze) *draft {
 }
 
 func (v *view) newFlatDraft(spec Spec, blockBytes int) *draft {
-	return &draft{view: v, spec: spec, squeeze: squeeze{blockBytes, unlimited}, dir: spec.Dir, flat: true}
+	return &draft{view: v, spec: spec, squeeze: squeeze{blockBytes, unlimited}, layout: layout{dir: spec.Dir}, flat: true}
+}
+
+func (d *draft) isTask() bool {
+	head := d.log.Block(d.spec.Turn)
+	return head != nil && head.Kind == transcript.Task
 }
 
 func (d *draft) transcript() {
-	if own := d.snapshot.Group(d.spec.Turn); own != nil && own.Head().Kind == transcript.Task {
+	if !d.isTask() {
+		d.history()
+	} else if own := d.snapshot.Group(d.spec.Turn); own != nil {
 		d.prompt(own)
-		return
 	}
-	d.sequence(slices.Collect(d.snapshot.Groups()))
 }
 
 // sequence lays out siblings, with their summary in the place of those it covers.
-func (d *draft) sequence(siblings []transcript.Group) {
-	cover := d.coverOf(siblings)
-	summary := cover.summary
+func (d *draft) sequence(siblings []transcript.Group, cover cover) {
+	summarised := new(bool)
+	if len(siblings) > 0 && siblings[0].Head().Depth == 0 {
+		summarised = &d.summarised // the top level comes in two runs
+	}
 	for item := range items(siblings) {
 		head, before := item[0].Head(), d.tokens
 		covered := cover.covers(head)
-		if covered && summary != nil {
-			d.tagged("summary", summary, "")
-			d.enter(Entry{Block: summary, Tokens: d.tokens - before})
-			summary, before = nil, d.tokens
+		if covered && !*summarised {
+			*summarised = true
+			d.tagged("summary", cover.summary, "")
+			d.enter(Entry{Block: cover.summary, Tokens: d.tokens - before})
+			before = d.tokens
 		}
 		if !covered {
 			d.item(item)
@@ -91,6 +109,9 @@ func (d *draft) sequence(siblings []transcript.Group) {
 		}
 		if head.ID == d.spec.Turn {
 			break
+		}
+		if head.Depth == 0 {
+			d.curation += curation(item[0])
 		}
 	}
 	d.stale = cover.stale != nil // the outermost sequence ends last
@@ -117,10 +138,19 @@ func (d *draft) item(item []transcript.Group) {
 
 // asBegun is an exchange as the turn first saw it, unless the user has hidden or edited any of it since.
 func (d *draft) asBegun(g transcript.Group) transcript.Group {
-	if d.spec.Began == nil || g.Head().ID == d.spec.Turn {
-		return g
+	if then := d.runningAtFirst()[g.Head().ID]; then != nil && g.Head().ID != d.spec.Turn && d.seal(then) == d.seal(g) {
+		return then
 	}
-	if d.running == nil {
+	return g
+}
+
+// runningAtFirst are the exchanges that were running in spec.Began.
+func (d *draft) runningAtFirst() map[transcript.ID]transcript.Group {
+	if d.spec.Began == nil {
+		return nil
+	}
+	if d.began != d.spec.Began {
+		d.began = d.spec.Began
 		d.running = map[transcript.ID]transcript.Group{}
 		for then := range d.spec.Began.Groups() {
 			if then.Head().State == transcript.Running {
@@ -128,10 +158,7 @@ func (d *draft) asBegun(g transcript.Group) transcript.Group {
 			}
 		}
 	}
-	if then := d.running[g.Head().ID]; then != nil && d.seal(then) == d.seal(g) {
-		return then
-	}
-	return g
+	return d.running
 }
 
 func (d *draft) exchange(g transcript.Group) {
@@ -144,6 +171,9 @@ func (d *draft) exchange(g transcript.Group) {
 		d.remark("[working directory: " + d.quote(dir) + "]")
 	}
 	if head.Kind == transcript.Prompt {
+		if !head.Hidden && !d.flat {
+			d.notes(head)
+		}
 		d.prompt(g)
 		return
 	}
@@ -183,9 +213,10 @@ func (d *draft) prompt(g transcript.Group) {
 		d.say(llm.User, llm.Part{Kind: llm.Text}, d.limited(head))
 	}
 	// An error directly under a prompt is workbench's report of a failed request.
-	d.sequence(slices.DeleteFunc(slices.Collect(g.Children()), func(child transcript.Group) bool {
+	steps := slices.DeleteFunc(slices.Collect(g.Children()), func(child transcript.Group) bool {
 		return child.Head().Kind == transcript.Error
-	}))
+	})
+	d.sequence(steps, d.coverOf(steps))
 	if head.State == transcript.Interrupted && !head.Hidden {
 		d.remark("[this turn was interrupted]")
 	}

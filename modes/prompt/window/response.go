@@ -79,9 +79,7 @@ func (d *draft) response(item []transcript.Group) {
 	for _, call := range calls {
 		if asText {
 			d.tagged("tool_call", call.Head(), " name="+d.quote(call.Head().Meta.Name)+ending(call.Head()))
-			for child := range call.Children() {
-				d.output(child)
-			}
+			d.answers(call, d.output)
 		} else {
 			d.result(call)
 		}
@@ -104,10 +102,29 @@ func (d *draft) untouched(item []transcript.Group) bool {
 	return speaks // reasoning is rejected without what followed it
 }
 
+// answers lays out each block under a call, or the line that stands in for it once it is cleared.
+func (d *draft) answers(call transcript.Group, layOut func(transcript.Group)) {
+	sent := sentCall{call: call.Head()}
+	cleared := sent.call.Meta.Extra[clearedKey] != "" && !d.flat // a summary is made from the whole
+	for child := range call.Children() {
+		before, bulky := d.tokens, isBulky(child.Head()) && !d.withheld(child.Head())
+		if bulky && cleared {
+			d.remark(clearedLine(child.Head()))
+			continue
+		}
+		layOut(child)
+		if bulky {
+			sent.saves += max(0, d.tokens-before-clearedTokens)
+		}
+	}
+	sent.end = d.tokens
+	d.calls = append(d.calls, sent)
+}
+
 // result gathers what stands under a call into one part. No call is left without one.
 func (d *draft) result(call transcript.Group) {
 	b, first := call.Head(), len(d.pieces)
-	for child := range call.Children() {
+	d.answers(call, func(child transcript.Group) {
 		switch head := child.Head(); {
 		case d.withheld(head) && head.Kind != transcript.Notice && head.Kind != transcript.Task:
 			d.remark("[the user withheld this]")
@@ -116,7 +133,7 @@ func (d *draft) result(call transcript.Group) {
 		default:
 			d.output(child)
 		}
-	}
+	})
 	switch {
 	case b.State == transcript.Interrupted || b.State == transcript.Running:
 		d.remark("[interrupted: the call may have run in part, or not at all]")

@@ -67,15 +67,20 @@ func (v *view) seal(g transcript.Group) uint64 {
 	sum := uint64(g.Head().ID) + uint64(g.Head().Time.UnixNano())
 	for _, b := range g {
 		if withheld := b.Private || v.withheld(b); b.Kind != transcript.Notice && (withheld || b.Original != nil) {
-			h := fnv.New64a()
-			_, _ = fmt.Fprint(h, b.ID, withheld, b.Private) // a hash takes any write
-			if b.Original != nil {
-				_, _ = h.Write([]byte(b.Text))
-			}
-			sum = sum*31 + h.Sum64()
+			sum = sum*31 + curationOf(b, withheld)
 		}
 	}
 	return sum
+}
+
+// curationOf is a hash of what the user has done to a block.
+func curationOf(b *transcript.Block, withheld bool) uint64 {
+	h := fnv.New64a()
+	_, _ = fmt.Fprint(h, b.ID, withheld, b.Private) // a hash takes any write
+	if b.Original != nil {
+		_, _ = h.Write([]byte(b.Text))
+	}
+	return h.Sum64()
 }
 
 // Keep says how much of the newest history a summary leaves whole.
@@ -159,7 +164,7 @@ func (v *view) compact(siblings []transcript.Group, spec Spec, keep Keep) *Compa
 }
 
 func (v *view) candidates(siblings []transcript.Group, spec Spec, cover cover) (list []candidate) {
-	d := &draft{view: v, spec: spec, squeeze: squeeze{bytes: unlimited}, dir: spec.Dir}
+	d := &draft{view: v, spec: spec, squeeze: squeeze{bytes: unlimited}, layout: layout{dir: spec.Dir}}
 	for item := range items(siblings) {
 		head := item[0].Head()
 		if head.ID == spec.Turn {

@@ -3,6 +3,7 @@
 package window
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -11,7 +12,7 @@ import (
 	"workbench/transcript/redact/ledger"
 )
 
-// Window builds requests. It holds no history, only caches by block. Any goroutine may use it.
+// Window builds requests. It holds no history, only caches. Any goroutine may use it.
 type Window struct {
 	secrets *ledger.Ledger
 
@@ -21,6 +22,11 @@ type Window struct {
 	pictures   map[transcript.ID]llm.Part
 	marked     []*transcript.Block
 	markedWith *ledger.View
+	settled    map[terms]*settled
+	assembled  *conversation
+	// running holds the exchanges that were running in began.
+	began   *transcript.Snapshot
+	running map[transcript.ID]transcript.Group
 }
 
 // New returns a Window that withholds what a ledger knows.
@@ -68,6 +74,8 @@ func (w *Window) open(log *transcript.Log) *view {
 		w.cleaned = map[transcript.ID]*cleaned{}
 		w.pictures = map[transcript.ID]llm.Part{}
 		w.marked = nil
+		w.settled = map[terms]*settled{}
+		w.assembled = nil
 	}
 	// The snapshot comes first, so that the redactor has learnt from all of it.
 	snapshot := log.Snapshot()
@@ -124,7 +132,7 @@ func (w *Window) Measure(log *transcript.Log, spec Spec) Size {
 	v := w.open(log)
 	defer v.close()
 	d := v.layOut(spec)
-	return Size{d.tokens, d.fixed, d.entries, d.stale}
+	return Size{d.tokens, d.fixed, slices.Clone(d.entries), d.stale}
 }
 
 // Text is the end of what the model may see, as plain text of about spec.Budget tokens.
