@@ -151,10 +151,10 @@ func TestAPromptLargerThanTheWindowCostsNoHistory(t *testing.T) {
 	assert.Len(t, r.server.Requests(), 1)
 }
 
-func TestALongTurnSummarisesItsOwnSteps(t *testing.T) {
-	t.Parallel()
-	r := newRig(t)
-	r.window = 8000
+// readPages has the model read twelve long pages in a small window, and say something with each call.
+func readPages(t *testing.T, comment string) (r *rig, body string) {
+	r = newRig(t)
+	r.window = 9000
 	r.extra = []tools.Tool{toolThat("page", "", func(_ context.Context, name string, grant tools.Grant) error {
 		grant.Answer(name+strings.Repeat(" word", 1000)+" end of "+name, "")
 		return nil
@@ -165,12 +165,33 @@ func TestALongTurnSummarisesItsOwnSteps(t *testing.T) {
 			return scripted.Reply{Text: "digest"}
 		}
 		step++
-		return calling("page", fmt.Sprintf(`{"text":"page-%d;"}`, step))
+		reply := calling("page", fmt.Sprintf(`{"text":"page-%d;"}`, step))
+		reply.Text = comment
+		return reply
 	})
-	body := r.ask(t, "read them all")
+	return r, r.ask(t, "read them all")
+}
+
+func TestOldResultsAreClearedInBatchesBeforeAnySummary(t *testing.T) {
+	t.Parallel()
+	r, body := readPages(t, "")
+	assert.Empty(t, r.all(transcript.Summary))
+	assert.Regexp(t, `page-12;( word){1000} end`, body)
+	assert.NotContains(t, body, "end of page-1;")
+	first := r.all(transcript.Result)[0]
+	assert.Contains(t, body, fmt.Sprintf("read_block id=%d has it", first.ID))
+	assert.Contains(t, first.Text, "end of page-1;")
+	assert.LessOrEqual(t, len(r.all(transcript.Notice)), 3)
+
+	r.restart()
+	assert.NotContains(t, r.ask(t, "and now"), "end of page-1;")
+}
+
+func TestALongTurnSummarisesItsOwnSteps(t *testing.T) {
+	t.Parallel()
+	_, body := readPages(t, strings.Repeat("I see. ", 500))
 	assert.Regexp(t, `read them all.*digest.*page-12;( word){1000} end`, body)
 	assert.NotContains(t, body, "page-1;")
-	assert.Empty(t, r.all(transcript.Notice))
 }
 
 func TestASummaryThatIsCutOffIsAskedForInFewerWords(t *testing.T) {

@@ -17,6 +17,8 @@ import (
 func (p *pass) run(ctx context.Context, why string) error {
 	grant, confinement := p.assessor().grant(p.action.Effects, p.assessment, p.Policy().Mode, p.approved)
 	grant.Out = p.out
+	touched := p.assessment.touched
+	grant.Touched = slices.Concat(touched.Reads, touched.Writes, []string{p.action.Dir})
 	grant.Isolate, grant.PermitIsolated = p.isolate, p.permitIsolated
 	entry := audit.Entry{Decision: "allowed", Why: why, Sandbox: confinement}
 	if p.approved {
@@ -87,11 +89,16 @@ func (p *pass) record(entry audit.Entry) {
 	entry.Block = int(p.call.ID)
 	entry.Dir = p.action.Dir
 	entry.Risk, entry.Text = p.assessment.risk(), cmp.Or(p.action.Command, p.action.Title, string(p.arguments))
-	if p.tool.Category == tools.Code {
+	if p.runsCode() {
 		entry.Text = p.action.Preview
 	}
 	if block := p.out.Log.Block(p.call.ID); block != nil && block.Withheld {
 		entry.Text, entry.Why = "(private)", ""
 	}
 	p.Audit(entry)
+}
+
+// runsCode reports whether the call's preview is source that no judge reads: a cell, or input for a job.
+func (p *pass) runsCode() bool {
+	return p.tool.Category == tools.Code || p.tool.Category == tools.Shell && p.action.Command == "" && p.action.Unconfined != ""
 }

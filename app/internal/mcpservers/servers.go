@@ -156,6 +156,9 @@ func (s *Servers) Tools(ctx context.Context) []tools.Tool {
 	return table
 }
 
+// Instructions is what the connected servers add to the system prompt.
+func (s *Servers) Instructions() string { return s.pool.Instructions() }
+
 // Secrets are the credentials in the servers' settings, for redaction.
 func (s *Servers) Secrets() []string {
 	var secrets []string

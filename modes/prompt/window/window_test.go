@@ -182,3 +182,27 @@ func BenchmarkBuild(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkStep is what one more step of a turn costs, after so many blocks.
+func BenchmarkStep(b *testing.B) {
+	for _, blocks := range []int{0, 10_000} {
+		b.Run(fmt.Sprint(blocks), func(b *testing.B) {
+			log, spec, w := transcript.NewLog(), roomy(), knowing(secret)
+			for i := range blocks / 2 {
+				command(log, fmt.Sprint("make step", i), strings.Repeat(fmt.Sprintf("line of output %d with some more words in it\n", i), 85))
+			}
+			spec.Budget, spec.System = unlimited, strings.Repeat("Some guidance. ", 600)
+			spec.Turn = log.Add(transcript.Block{Kind: transcript.Prompt, Text: "go", Outcome: transcript.Outcome{State: transcript.Running}})
+			spec.Began = log.Snapshot()
+			w.Build(log, spec)
+			for b.Loop() {
+				call := log.Add(transcript.Block{Kind: transcript.ToolCall, Parent: spec.Turn, Text: "{}"})
+				result := log.Add(transcript.Block{Kind: transcript.Result, Parent: call, Text: strings.Repeat("a line of a file\n", 200)})
+				w.Measure(log, spec)
+				w.Build(log, spec)
+				log.Remove(result)
+				log.Remove(call)
+			}
+		})
+	}
+}

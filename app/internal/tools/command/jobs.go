@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"workbench/modes/prompt"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 )
@@ -17,6 +18,9 @@ const maxRunningJobs = 16
 
 // Jobs are the model's commands in the background, numbered from 1. Any goroutine may use it.
 type Jobs struct {
+	// Session ends before the jobs that end with it, of which nobody is told.
+	Session context.Context
+
 	mu  sync.Mutex
 	all []*Job
 }
@@ -30,6 +34,11 @@ type Job struct {
 
 	mu       sync.Mutex
 	reported string // the output at the last poll
+	// watchers counts the calls that are about to report on it. told is set once its end needs no more telling.
+	watchers int
+	told     bool
+	session  context.Context
+	call     transcript.ID
 }
 
 // List returns every job, also those that have ended.
@@ -55,6 +64,9 @@ func (js *Jobs) Clear() {
 	js.mu.Unlock()
 	var stopping sync.WaitGroup
 	for _, job := range all {
+		job.mu.Lock()
+		job.told = true
+		job.mu.Unlock()
 		stopping.Go(job.Stop)
 	}
 	stopping.Wait()
@@ -92,21 +104,60 @@ func (j *Job) output() string {
 }
 
 func (s Shell) startJob(ctx context.Context, grant tools.Grant, cmd *exec.Cmd, source string) error {
-	job := &Job{Command: source}
+	job := &Job{Command: source, session: s.Jobs.Session, call: grant.Out.Parent}
 	if running := slices.DeleteFunc(s.Jobs.List(), (*Job).hasEnded); len(running) >= maxRunningJobs {
 		return fmt.Errorf("%d jobs are running, which is the limit: stop one first", len(running))
 	}
 	// Under a notice the output is live for the user, while the model's history stays as it was sent.
 	job.out = grant.Out.Under(grant.Out.Add(transcript.Block{Kind: transcript.Notice, Text: "In the background; /jobs can stop it."}))
 	var err error
-	job.Process, err = s.Spawn(cmd, job.out)
+	job.Process, err = s.Spawn(cmd, job.out, true)
 	if err != nil {
 		grant.Out.Log.Remove(job.out.Parent)
 		return err
 	}
 	s.Jobs.add(job)
+	defer job.watch()()
+	go func() {
+		<-job.Done()
+		job.announceEnd()
+	}()
 	const toFailAtOnce = 300 * time.Millisecond
 	return job.report(ctx, grant, toFailAtOnce)
+}
+
+// watch holds back the news of the job's end, which a call is about to give.
+func (j *Job) watch() (done func()) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.watchers++
+	return func() {
+		j.mu.Lock()
+		j.watchers--
+		j.mu.Unlock()
+		j.announceEnd()
+	}
+}
+
+// announceEnd tells the user and the model that the job has ended, unless it has not or they know.
+func (j *Job) announceEnd() {
+	j.mu.Lock()
+	isNews := j.hasEnded() && !j.told && j.watchers == 0
+	j.told = j.told || isNews
+	j.mu.Unlock()
+	if !isNews || j.session.Err() != nil {
+		return
+	}
+	// A call that was edited or rewound has a command that the model must not be told again.
+	call := j.out.Log.Block(j.call)
+	name := fmt.Sprint("Job ", j.Number)
+	if call != nil && call.Original == nil && j.out.Log.Snapshot().Index(j.call) >= 0 {
+		name += " (" + transcript.Headline(j.Command) + ")"
+	}
+	j.out.Log.Add(transcript.Block{
+		Kind: transcript.Event, Text: name + " " + j.State() + ".",
+		Meta: transcript.Meta{Name: prompt.JobEnded, Sources: []transcript.ID{j.call}},
+	})
 }
 
 func (js *Jobs) add(job *Job) {
@@ -118,6 +169,7 @@ func (js *Jobs) add(job *Job) {
 
 type pollArguments struct {
 	ID   int  `json:"id"`
+	Input string `json:"input,omitempty" help:"Typed, then enter"`
 	Wait int  `json:"wait,omitempty" help:"Seconds to wait for its end"`
 	Stop bool `json:"stop,omitempty"`
 }
@@ -127,11 +179,15 @@ func (s Shell) planPoll(_ context.Context, a pollArguments) (*tools.Action, erro
 	if err != nil {
 		return nil, err
 	}
+	if a.Input != "" {
+		return planInput(job, a)
+	}
 	title := fmt.Sprintf("job %d", a.ID)
 	if a.Stop {
 		title = "stop " + title
 	}
 	return &tools.Action{Title: title, Run: func(ctx context.Context, grant tools.Grant) error {
+		defer job.watch()()
 		if a.Stop {
 			job.Stop()
 		}
@@ -147,9 +203,10 @@ func (j *Job) report(ctx context.Context, grant tools.Grant, wait time.Duration)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	state := j.State() // first, so that "ended" comes with all of the output
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	j.told = j.told || j.hasEnded()
+	state := j.State() // first, so that "ended" comes with all of the output
 	output := j.output()
 	same := 0
 	for same < min(len(output), len(j.reported)) && output[same] == j.reported[same] {

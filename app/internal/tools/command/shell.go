@@ -30,13 +30,16 @@ type Process interface {
 	Stop()
 	// WaitsForInput reports whether it seems to wait for input.
 	WaitsForInput() bool
+	// Write types at it.
+	Write(keys []byte) (int, error)
 }
 
 // Shell makes the tools shell and shell_job.
 type Shell struct {
 	Dir     func() string
 	Environ func() []string
-	Spawn   func(cmd *exec.Cmd, out transcript.Scope) (Process, error)
+	// Spawn keeps the input of a job open, also when there is no user to type.
+	Spawn   func(cmd *exec.Cmd, out transcript.Scope, isJob bool) (Process, error)
 	Jobs    *Jobs
 	// Timeout applies when a call gives none.
 	Timeout time.Duration
@@ -46,7 +49,7 @@ type Shell struct {
 func (s Shell) Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.Define("shell", "shell", "Run a bash command with the user's directory and environment. cd and variables do not last.", s.plan),
-		tools.Define("shell_job", "shell", "Get a background job's new output and state, or stop it.", s.planPoll),
+		tools.Define("shell_job", "shell", "Get a background job's new output and state, type into it, or stop it.", s.planPoll),
 	}
 }
 
@@ -54,7 +57,7 @@ type shellArguments struct {
 	Command    string `json:"command"`
 	Workdir    string `json:"workdir,omitempty"`
 	Timeout    int    `json:"timeout,omitempty" help:"Seconds"`
-	Background bool   `json:"background,omitempty" help:"Return at once, as for a server"`
+	Background bool   `json:"background,omitempty" help:"Return at once, as for a server or a REPL"`
 }
 
 func (s Shell) plan(_ context.Context, a shellArguments) (*tools.Action, error) {
@@ -87,10 +90,16 @@ func (s Shell) plan(_ context.Context, a shellArguments) (*tools.Action, error) 
 			cmd.Dir = dir
 			cmd.Env = environment(s.Environ(), dir)
 			grant.Confine(cmd)
+			var err error
 			if a.Background {
-				return s.startJob(ctx, grant, cmd, a.Command)
+				err = s.startJob(ctx, grant, cmd, a.Command)
+			} else {
+				err = s.runInFront(ctx, grant, cmd, timeout)
 			}
-			return s.runInFront(ctx, grant, cmd, timeout)
+			if ctx.Err() == nil && leavesBehind(a.Command) {
+				grant.Answer(ampersandNote, "")
+			}
+			return err
 		},
 	}, nil
 }
@@ -124,7 +133,7 @@ func headline(source string) string {
 }
 
 func (s Shell) runInFront(ctx context.Context, grant tools.Grant, cmd *exec.Cmd, timeout time.Duration) error {
-	process, err := s.Spawn(cmd, grant.Out)
+	process, err := s.Spawn(cmd, grant.Out, false)
 	if err != nil {
 		return err
 	}
@@ -134,7 +143,7 @@ func (s Shell) runInFront(ctx context.Context, grant tools.Grant, cmd *exec.Cmd,
 		return ctx.Err()
 	case <-time.After(timeout):
 		if process.WaitsForInput() {
-			return fmt.Errorf("timed out after %s, waiting for input", timeout)
+			return fmt.Errorf("timed out after %s, waiting for input: to type into it, run it in the background", timeout)
 		}
 		return fmt.Errorf("timed out after %s: give a longer timeout, or run it in the background", timeout)
 	case <-process.Done():

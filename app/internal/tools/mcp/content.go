@@ -5,8 +5,10 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -95,4 +97,23 @@ func mendPNG(data []byte) []byte {
 		rest = rest[end:]
 	}
 	return append(mended, rest...)
+}
+
+// repeats reports whether a text among blocks holds a structured result, as the protocol advises. Some servers
+// wrap a plain value in an object with the one key "result" or "content".
+func repeats(blocks []transcript.Block, structured any) bool {
+	var value any
+	encoded, _ := json.Marshal(structured) // it came as JSON
+	_ = json.Unmarshal(encoded, &value)
+	forms := []any{value}
+	if object, _ := value.(map[string]any); len(object) == 1 {
+		forms = append(forms, object["result"], object["content"])
+	}
+	return slices.ContainsFunc(blocks, func(b transcript.Block) bool {
+		var parsed any
+		isJSON := json.Unmarshal([]byte(b.Text), &parsed) == nil && parsed != nil
+		return slices.ContainsFunc(forms, func(form any) bool {
+			return reflect.DeepEqual(form, b.Text) || isJSON && reflect.DeepEqual(form, parsed)
+		})
+	})
 }

@@ -205,7 +205,10 @@ func (l *link) dial(server Server, method connectMethod) (Status, error) {
 		_, _ = l.client.ListenAsync(l.ctx, changes, nil) // without it, the lists are as at the start
 	}
 	about := strings.TrimSpace(hello.ServerInfo.Name + " " + hello.ServerInfo.Version)
-	return Status{Name: server.Name, State: Ready, Transport: method.transport, About: about + ", protocol " + hello.ProtocolVersion}, nil
+	return Status{
+		Name: server.Name, State: Ready, Transport: method.transport, About: about + ", protocol " + hello.ProtocolVersion,
+		Instructions: strings.TrimSpace(hello.Instructions),
+	}, nil
 }
 
 func (l *link) open(server Server, method connectMethod, lost func(error)) (wire transport.Interface, err error) {

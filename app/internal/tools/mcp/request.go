@@ -75,7 +75,7 @@ func (p *Pool) Call(ctx context.Context, server, tool string, arguments json.Raw
 	for _, content := range result.Content {
 		blocks = append(blocks, contentBlock(content))
 	}
-	if result.StructuredContent != nil && Text(blocks) == "" {
+	if result.StructuredContent != nil && !repeats(blocks, result.StructuredContent) {
 		structured, _ := json.Marshal(result.StructuredContent) // it came as JSON
 		blocks = append(blocks, textBlock(string(structured)))
 	}

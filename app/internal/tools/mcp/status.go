@@ -32,6 +32,8 @@ type Status struct {
 	Err   error
 	// Transport and About are known once it is Ready.
 	Transport, About string
+	// Instructions are what the server has to say to a model.
+	Instructions string
 
 	Tools, Resources, Templates, Prompts []Item
 	// Warnings say what was left out.

@@ -28,6 +28,8 @@ import (
 
 // Options is what a Toolbox needs.
 type Options struct {
+	// Session ends with the session.
+	Session context.Context
 	Host    slash.Host
 	Config  *config.Config
 	Shell   *shells.Set
@@ -53,7 +55,9 @@ type Toolbox struct {
 }
 
 // New returns a Toolbox.
-func New(opts Options) *Toolbox { return &Toolbox{opts: opts} }
+func New(opts Options) *Toolbox {
+	return &Toolbox{opts: opts, modelJobs: command.Jobs{Session: opts.Session}}
+}
 
 // Table is every tool that the model is offered. Of two with one name, the later is kept.
 func (t *Toolbox) Table(ctx context.Context) []tools.Tool {
@@ -97,8 +101,12 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 	}.Tools()
 	table = append(table, command.Shell{
 		Dir: t.opts.Host.Dir, Environ: t.opts.Shell.Environ, Jobs: &t.modelJobs, Timeout: settings.Agent.CommandTimeout,
-		Spawn: func(cmd *exec.Cmd, out transcript.Scope) (command.Process, error) {
-			process, err := t.opts.Shell.Start(cmd, out)
+		Spawn: func(cmd *exec.Cmd, out transcript.Scope, isJob bool) (command.Process, error) {
+			spawn := t.opts.Shell.Spawn
+			if isJob {
+				spawn = t.opts.Shell.SpawnForTyping
+			}
+			process, err := spawn(cmd, out)
 			if err == nil {
 				t.opts.Undo.Follow(out, process)
 			}
@@ -120,7 +128,9 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 
 // runCode runs the model's code in the user's kernel, without stdin.
 func (t *Toolbox) runCode(ctx context.Context, code string, out transcript.Scope) error {
-	return t.opts.Kernel.Exec(ctx, "", code, out)
+	return command.BehindCell(ctx, out, t.opts.Config.Get().Agent.CommandTimeout, func(ctx context.Context) error {
+		return t.opts.Kernel.Exec(ctx, "", code, out)
+	})
 }
 
 func (t *Toolbox) jobsCommand(_ context.Context, argument string) (string, error) {
