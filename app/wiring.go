@@ -21,6 +21,7 @@ import (
 	"workbench/app/internal/settings"
 	"workbench/app/internal/setup"
 	"workbench/app/internal/shells"
+	"workbench/app/internal/surroundings"
 	"workbench/app/internal/tools/control"
 	"workbench/app/internal/tools/toolbox"
 	"workbench/app/internal/trust"
@@ -280,7 +281,7 @@ func (s *Session) offerCommand(ctx context.Context, command string) {
 
 func wireTools(s *Session) {
 	s.toolbox = toolbox.New(toolbox.Options{
-		Host: s, Config: s.config, Shell: s.shell, Kernel: s.code, Undo: s.Undo, Secrets: s.Secrets,
+		Session: s.ctx, Host: s, Config: s.config, Shell: s.shell, Kernel: s.code, Undo: s.Undo, Secrets: s.Secrets,
 		ShellPlace: s.opts.ShellPlace, Workspace: s.workspace,
 		Others: func(ctx context.Context) []tools.Tool {
 			commands := control.Control{
@@ -301,6 +302,10 @@ func wirePrompt(s *Session) {
 	s.prompt = prompt.New(prompt.Options{
 		Host: promptHost{s}, Window: s.Secrets.Window, Dir: s.opts.Dir, Models: promptModels{s.models, s.setup},
 		Tools: s.toolbox, Gate: s.permissions.Gate, Hooks: s.hooks, Kernel: s.code, Shell: s.shell,
+		Surroundings: surroundings.Surroundings{
+			Dir: s.Dir, Environ: s.shell.Environ, Folders: s.permissions.Folders, Variables: s.code.Variables,
+			Warn: slash.NewFaults(s.Warn).Report,
+		},
 	})
 	s.modes[modes.Prompt] = s.prompt
 	s.usage = usage.New(usage.Options{Session: s, Mode: s.prompt, Models: s.models, Permissions: s.permissions.StatusRows})
@@ -337,7 +342,7 @@ type promptHost struct{ *Session }
 func (h promptHost) PromptWaiting() bool { return h.queues.promptWaiting() }
 
 func (h promptHost) SystemPrompt(builtin string) string {
-	return strings.TrimSpace(h.guide.SystemPrompt(builtin) + "\n\n" + h.permissions.Note())
+	return strings.TrimSpace(h.guide.SystemPrompt(builtin) + h.mcp.Instructions() + "\n\n" + h.permissions.Allowed() + h.permissions.Note())
 }
 
 func (h promptHost) Settings() prompt.Settings {

@@ -10,3 +10,12 @@ var allowed = map[string]string{
 	gate.Yolo:        "Calls in the workspace run unasked. Those outside it ask the user, and dangerous commands are blocked.",
 	gate.Unconfined:  "Calls run unasked, with no sandbox.",
 }
+
+// Allowed is a line of the system prompt. In plan mode and dry mode it is empty, and Note speaks.
+func (p *Permissions) Allowed() string {
+	status := p.Status()
+	if status.Plan || status.Dry {
+		return ""
+	}
+	return allowed[status.Mode] + "\n"
+}

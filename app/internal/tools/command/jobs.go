@@ -168,10 +168,10 @@ func (js *Jobs) add(job *Job) {
 }
 
 type pollArguments struct {
-	ID   int  `json:"id"`
+	ID    int    `json:"id"`
 	Input string `json:"input,omitempty" help:"Typed, then enter"`
-	Wait int  `json:"wait,omitempty" help:"Seconds to wait for its end"`
-	Stop bool `json:"stop,omitempty"`
+	Wait  int    `json:"wait,omitempty" help:"Seconds to wait for its end"`
+	Stop  bool   `json:"stop,omitempty"`
 }
 
 func (s Shell) planPoll(_ context.Context, a pollArguments) (*tools.Action, error) {

@@ -39,8 +39,8 @@ type Shell struct {
 	Dir     func() string
 	Environ func() []string
 	// Spawn keeps the input of a job open, also when there is no user to type.
-	Spawn   func(cmd *exec.Cmd, out transcript.Scope, isJob bool) (Process, error)
-	Jobs    *Jobs
+	Spawn func(cmd *exec.Cmd, out transcript.Scope, isJob bool) (Process, error)
+	Jobs  *Jobs
 	// Timeout applies when a call gives none.
 	Timeout time.Duration
 }

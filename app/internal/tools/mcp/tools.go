@@ -21,8 +21,8 @@ const (
 	// maxTools leaves room for the built-in tools under the 128 that the strictest API takes.
 	maxTools = 100
 	// maxToolName is the longest name that every API takes.
-	maxToolName    = 64
-	maxDescription = 2000
+	maxToolName     = 64
+	maxDescription  = 2000
 	maxInstructions = 4000
 )
 

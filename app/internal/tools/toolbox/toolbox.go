@@ -102,11 +102,7 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 	table = append(table, command.Shell{
 		Dir: t.opts.Host.Dir, Environ: t.opts.Shell.Environ, Jobs: &t.modelJobs, Timeout: settings.Agent.CommandTimeout,
 		Spawn: func(cmd *exec.Cmd, out transcript.Scope, isJob bool) (command.Process, error) {
-			spawn := t.opts.Shell.Spawn
-			if isJob {
-				spawn = t.opts.Shell.SpawnForTyping
-			}
-			process, err := spawn(cmd, out)
+			process, err := t.opts.Shell.Spawn(cmd, out)
 			if err == nil {
 				t.opts.Undo.Follow(out, process)
 			}
