@@ -107,7 +107,7 @@ type eldersKey struct{}
 func (t *turn) awaitTurn(ctx context.Context, meant dialect.Call) bool {
 	p, _ := ctx.Value(eldersKey{}).(precedence)
 	harmless := meant.Tool.Category == tools.Read || meant.Tool.Category == tools.Web || meant.Tool.Name == readBlockName
-	if len(p.elders) == 0 || harmless || t.opts.Gate.ReadsUnasked(ctx, meant.Tool, meant.Arguments) {
+	if !t.isSubagent() || len(p.elders) == 0 || harmless || t.opts.Gate.ReadsUnasked(ctx, meant.Tool, meant.Arguments) {
 		return true
 	}
 	p.wait()

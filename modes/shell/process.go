@@ -30,6 +30,15 @@ type Process struct {
 
 // Spawn starts cmd on its own terminal, with its output live in a block. It ends with the Mode.
 func (m *Mode) Spawn(cmd *exec.Cmd, out transcript.Scope) (*Process, error) {
+	return m.spawn(cmd, out, false)
+}
+
+// SpawnForTyping is Spawn for a program that the caller may type into, so its input never ends for want of a user.
+func (m *Mode) SpawnForTyping(cmd *exec.Cmd, out transcript.Scope) (*Process, error) {
+	return m.spawn(cmd, out, true)
+}
+
+func (m *Mode) spawn(cmd *exec.Cmd, out transcript.Scope, hasTypist bool) (*Process, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.closed {
@@ -51,7 +60,7 @@ func (m *Mode) Spawn(cmd *exec.Cmd, out transcript.Scope) (*Process, error) {
 	var watcher sync.WaitGroup
 	watcher.Go(p.guard)
 	if m.opts.Unattended {
-		watcher.Go(func() { p.runUnattended(out, m.opts.Host) })
+		watcher.Go(func() { p.runUnattended(out, m.opts.Host, hasTypist) })
 	}
 	go func() {
 		defer close(p.done)
@@ -91,7 +100,7 @@ func (p *Process) deliver(output []byte) {
 	_, _ = p.stream.Write(output)
 }
 
-func (p *Process) runUnattended(out transcript.Scope, asker modes.Asker) {
+func (p *Process) runUnattended(out transcript.Scope, asker modes.Asker, hasTypist bool) {
 	var user absentUser
 	var prompted int64 // the time of the last prompt for a password
 	wasSecret, changed := false, time.Now()
@@ -120,7 +129,7 @@ func (p *Process) runUnattended(out transcript.Scope, asker modes.Asker) {
 			if (secret || !reading) && time.Since(changed) < grace/2 {
 				continue
 			}
-			if user.check(p.term, out.Log.Block(p.Block()), p.FullScreen()) {
+			if !hasTypist && user.check(p.term, out.Log.Block(p.Block()), p.FullScreen()) {
 				out.Add(transcript.Block{Kind: transcript.Error, Text: "Stopped: " + errNoKeyboard.Error()})
 				p.signal(sys.Kill)
 				return

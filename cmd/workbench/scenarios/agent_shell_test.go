@@ -76,7 +76,7 @@ func TestAgentPollsAndStopsBackgroundJobs(t *testing.T) {
 	)
 	require.Contains(t, results[0], "[job 1: running")
 	require.NotContains(t, results[0], "late")
-	require.Equal(t, 1, strings.Count(results[0]+results[2], "early"))
+	require.Equal(t, 1, strings.Count(results[0]+results[2], "early\n"))
 	require.Contains(t, results[2], "late\n[job 1: ended with status 3]")
 	require.Equal(t, "[job 1: ended with status 3]", results[3])
 	require.Contains(t, results[5], "[job 2: ended")

@@ -141,7 +141,7 @@ func TestAgentToolsAreSmall(t *testing.T) {
 		size += len(tool.Function)
 	}
 	t.Logf("the tools take %d bytes of %d", size, len(h.LastRequest()))
-	require.Less(t, size, 5500)
+	require.Less(t, size, 4500)
 	require.Less(t, len(h.LastRequest()), 9000)
 	require.NotContains(t, h.LastRequest(), "web_")
 }

@@ -30,7 +30,7 @@ func planInput(job *Job, a pollArguments) (*tools.Action, error) {
 		shown = strconv.Quote(shown)
 	}
 	return &tools.Action{
-		Effects: tools.Effects{Unconfined: fmt.Sprintf("it types into job %d, %s, which can do with that all that it is able to", job.Number, headline(job.Command))},
+		Effects: tools.Effects{Unconfined: fmt.Sprintf("it types into job %d, %s, and what that does cannot be known", job.Number, headline(job.Command))},
 		Title:   fmt.Sprintf("job %d ← %s", job.Number, headline(shown)), Preview: shown, Editable: "input",
 		Run: func(ctx context.Context, grant tools.Grant) error {
 			defer job.watch()()

@@ -102,7 +102,11 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 	table = append(table, command.Shell{
 		Dir: t.opts.Host.Dir, Environ: t.opts.Shell.Environ, Jobs: &t.modelJobs, Timeout: settings.Agent.CommandTimeout,
 		Spawn: func(cmd *exec.Cmd, out transcript.Scope, isJob bool) (command.Process, error) {
-			process, err := t.opts.Shell.Spawn(cmd, out)
+			spawn := t.opts.Shell.Spawn
+			if isJob {
+				spawn = t.opts.Shell.SpawnForTyping
+			}
+			process, err := spawn(cmd, out)
 			if err == nil {
 				t.opts.Undo.Follow(out, process)
 			}
