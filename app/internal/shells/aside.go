@@ -59,6 +59,11 @@ func (s *Set) Start(cmd *exec.Cmd, out transcript.Scope) (*shell.Process, error)
 	return s.programs.Spawn(cmd, out)
 }
 
+// StartForTyping is Start for a cmd that has its directory and environment, and whose input stays open for the caller.
+func (s *Set) StartForTyping(cmd *exec.Cmd, out transcript.Scope) (*shell.Process, error) {
+	return s.programs.SpawnForTyping(cmd, out)
+}
+
 // RunAside runs a command of the user's without their shell's session, which may be busy.
 func (s *Set) RunAside(ctx context.Context, command string, out transcript.Scope) (exit int, err error) {
 	cmd, err := s.inFront().Aside(command)

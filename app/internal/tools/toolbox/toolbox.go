@@ -102,9 +102,9 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 	table = append(table, command.Shell{
 		Dir: t.opts.Host.Dir, Environ: t.opts.Shell.Environ, Jobs: &t.modelJobs, Timeout: settings.Agent.CommandTimeout,
 		Spawn: func(cmd *exec.Cmd, out transcript.Scope, isJob bool) (command.Process, error) {
-			spawn := t.opts.Shell.Spawn
+			spawn := t.opts.Shell.Start
 			if isJob {
-				spawn = t.opts.Shell.SpawnForTyping
+				spawn = t.opts.Shell.StartForTyping
 			}
 			process, err := spawn(cmd, out)
 			if err == nil {
