@@ -22,6 +22,12 @@ func (p *pass) approve(ctx context.Context, d decision) error {
 	// A rule on edits or code is wide, so it ends with the session.
 	lasting := p.tool.Category != tools.Edit && p.tool.Category != tools.Code
 	question := p.question(d, rules, lasting)
+	if p.mayWrite() {
+		p.shownLoss = p.Uncovered(ctx, p.undoCall())
+	}
+	if p.shownLoss != "" {
+		p.warnOfLoss(&question, p.shownLoss)
+	}
 	var folder string
 	if p.assessment.outside != "" {
 		folder = p.Places.FolderToAdd(p.assessment.outside)

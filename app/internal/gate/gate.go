@@ -34,6 +34,8 @@ type Gate struct {
 	Audit func(audit.Entry)
 	// Watch calls run, and records for undo what changes meanwhile.
 	Watch func(ctx context.Context, out transcript.Scope, call undo.Call, run func()) error
+	// Uncovered is a table of the files that a call would change for good, or empty.
+	Uncovered func(context.Context, undo.Call) string
 	// Always adds allow rules: for the project if lasting, else for the session.
 	Always func(rules []string, lasting bool) error
 	// MasksIn lists the masks in a text that stand for a secret.
@@ -65,6 +67,12 @@ func (g *Gate) ReadsUnasked(ctx context.Context, tool tools.Tool, arguments stri
 	return (a.class == reading || a.class == inert && tool.Category == tools.Read) && g.Policy().decide(tool, a).verdict == runs
 }
 
+// MayRead returns a test of whether the model could read a file without a question about that file.
+func (g *Gate) MayRead() func(path string) bool {
+	s := g.assessor()
+	return func(path string) bool { return g.Places.Inside(path) && s.mayRead(nil, path) }
+}
+
 // pass is one call on its way through the gate.
 type pass struct {
 	*Gate
@@ -75,6 +83,8 @@ type pass struct {
 	action     *tools.Action
 	assessment *assessment
 	approved   bool
+	// shownLoss is the table of Uncovered that the approval held.
+	shownLoss string
 	// changedBy is who altered the arguments, if anyone.
 	changedBy string
 	// afterword is what hooks add to the result.
@@ -136,6 +146,7 @@ var (
 // admit returns why the call may run, or an error for the model.
 func (p *pass) admit(ctx context.Context) (why string, err error) {
 	for {
+		p.shownLoss = ""
 		if err := p.plan(ctx); err != nil {
 			return "", err
 		}

@@ -107,7 +107,7 @@ func (p Policy) decide(tool tools.Tool, a *assessment) decision {
 	case denied == rule.Yes:
 		return decision{verdict: blocks, why: fmt.Sprintf("the user's rule %q denies it", denial)}
 	case p.Plan && (a.class > reading || tool.Category == tools.MCP):
-		return decision{verdict: blocks, why: "plan mode allows only reads and safe commands; present a plan, and the user can leave with /plan"}
+		return decision{verdict: blocks, why: "plan mode allows only reads and safe commands; present a plan for the user to approve"}
 	case a.class == dangerous && !p.Armed && confined:
 		why := fmt.Sprintf("it is dangerous (%s); the command was offered to the user, who can run it in the shell, or let it ask with /arm or ask --arm", a.why)
 		return decision{verdict: blocks, why: why, offer: true}

@@ -34,10 +34,15 @@ func (p *pass) watch(ctx context.Context, run func()) error {
 		run()
 		return nil
 	}
-	call := undo.Call{Writes: slices.Clone(p.action.Writes), Dir: p.action.Dir, Skip: p.needsNoUndo}
+	call := p.undoCall()
 	if p.Policy().Mode != Unconfined {
 		call.Confirm = func(table string) error { return p.confirmLoss(ctx, table) }
 	}
+	return p.Watch(ctx, p.out, call, run)
+}
+
+func (p *pass) undoCall() undo.Call {
+	call := undo.Call{Writes: slices.Clone(p.action.Writes), Dir: p.action.Dir, Skip: p.needsNoUndo}
 	switch {
 	case p.assessment.command != nil:
 		call.Text = p.action.Command
@@ -47,7 +52,7 @@ func (p *pass) watch(ctx context.Context, run func()) error {
 	case p.tool.Category == tools.MCP:
 		call.Text, call.Guess = p.tool.Name+" "+strings.ReplaceAll(string(p.arguments), "\n", " "), true
 	}
-	return p.Watch(ctx, p.out, call, run)
+	return call
 }
 
 // needsNoUndo reports whether a path is not copied just because a call mentions it.
@@ -94,10 +99,12 @@ func (p *pass) addTargets(call *undo.Call, command *judge.Report) {
 
 // confirmLoss asks before a call changes files that undo could not restore, whatever else allows it.
 func (p *pass) confirmLoss(ctx context.Context, table string) error {
+	if table == p.shownLoss {
+		return nil
+	}
 	question := p.question(decision{}, nil, false)
-	question.Title = "Allow " + p.tool.Name + "? It cannot be undone"
-	question.Detail = "/undo could not restore:\n" + table
-	question.Choices, question.Risky = []modes.Choice{modes.Yes, modes.No}, true
+	question.Detail, question.Choices = "", []modes.Choice{modes.Yes, modes.No}
+	p.warnOfLoss(&question, table)
 	answer, err := p.Asker.Ask(ctx, question)
 	switch {
 	case ctx.Err() != nil:
@@ -108,6 +115,12 @@ func (p *pass) confirmLoss(ctx context.Context, table string) error {
 		return p.stop("refused", "the user refused it, since it cannot be undone")
 	}
 	return nil
+}
+
+func (p *pass) warnOfLoss(q *modes.Question, table string) {
+	q.Title = "Allow " + p.tool.Name + "? It cannot be undone"
+	q.Detail = strings.TrimSpace(q.Detail + "\n/undo could not restore:\n" + table)
+	q.Risky = true
 }
 
 // fireWatched is fire, with what the hooks write recorded. One often formats what the call wrote, and

@@ -100,19 +100,23 @@ func (h *History) Commands() []slash.Command {
 		},
 		{
 			Name: "redo", Group: "Transcript", Usage: "[all]", Queue: modes.Prompt, Run: h.caughtUp(h.redoFiles), Complete: slash.Offer(consentAll),
-			Help: "Reverse the last /undo",
+			Help: "Reverse the last /undo, or the last revert in a review",
 		},
 	}
 }
 
-// caughtUp first records what background jobs have done so far.
 func (h *History) caughtUp(run func(context.Context, string) (string, error)) func(context.Context, string) (string, error) {
 	return func(ctx context.Context, argument string) (string, error) {
-		h.mu.Lock()
-		h.recordJobs(false)
-		h.mu.Unlock()
+		h.CatchUp()
 		return run(ctx, argument)
 	}
+}
+
+// CatchUp records what background jobs have done so far.
+func (h *History) CatchUp() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.recordJobs(false)
 }
 
 func (h *History) workspace() string {

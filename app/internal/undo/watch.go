@@ -72,6 +72,29 @@ func (h *History) Watch(ctx context.Context, out transcript.Scope, call Call, ru
 	return nil
 }
 
+// Uncovered is the table that Watch would give to the call's Confirm now. It is empty if there is none.
+func (h *History) Uncovered(ctx context.Context, call Call) string {
+	names := call.names(h.opts.Host.Dir())
+	if len(names.risked) == 0 {
+		return ""
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	release := h.hold()
+	defer release()
+	disk, err := h.watcher.Take(ctx, h.scopeOf(names))
+	if err != nil {
+		return "" // it was cancelled
+	}
+	return h.gapTable(disk.Gaps(names.risked))
+}
+
+func (h *History) scopeOf(n names) snapshot.Scope {
+	scope := n.scope
+	scope.Folders, scope.Files = h.watchedFolders(), h.Journal().Covered()
+	return scope
+}
+
 // WatchHooks is Watch for hooks, which are never asked about.
 func (h *History) WatchHooks(ctx context.Context, out transcript.Scope, run func()) {
 	_ = h.Watch(ctx, out, Call{}, run) // once cancelled, they need not run
@@ -79,8 +102,7 @@ func (h *History) WatchHooks(ctx context.Context, out transcript.Scope, run func
 
 func (h *History) begin(ctx context.Context, out transcript.Scope, call Call) (*watch, error) {
 	w := &watch{out: out, journal: h.Journal(), names: call.names(h.opts.Host.Dir())}
-	scope := w.names.scope
-	scope.Folders, scope.Files = h.watchedFolders(), w.journal.Covered()
+	scope := h.scopeOf(w.names)
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	w.revision, w.blocks = w.journal.Revision(), w.journal.Log.Snapshot()

@@ -20,7 +20,7 @@ import (
 func (p *Permissions) Commands() []slash.Command {
 	return []slash.Command{
 		{
-			Name: "permissions", Group: "Agent", Usage: "[MODE]", Help: "Choose how much the model may do unasked",
+			Name: "permissions", Group: "Agent", Usage: "[MODE|next]", Help: "Choose how much the model may do unasked",
 			Run: p.chooseMode, Complete: slash.Offer(gate.Modes...),
 		},
 		{
@@ -57,6 +57,9 @@ func (p *Permissions) chooseMode(_ context.Context, mode string) (string, error)
 		gate.Default:     "reads and safe commands run; the rest asks",
 		gate.AcceptEdits: "edits in the workspace run too",
 		gate.Yolo:        "commands, code, the web and MCP run too; run_code is your own kernel and cannot be confined",
+	}
+	if mode == "next" {
+		return "", p.nextMode()
 	}
 	if mode != "" {
 		if err := p.opts.Host.Set("permissions.mode", mode); err != nil {

@@ -50,6 +50,7 @@ type Options struct {
 	Environ      func() []string
 	Hooks        func() hooks.Runner
 	Watch        func(ctx context.Context, out transcript.Scope, call undo.Call, run func()) error
+	Uncovered    func(context.Context, undo.Call) string
 	Offer        func(ctx context.Context, command string)
 	MasksIn      func(text string) []string
 	SkillFolders func() []string
@@ -66,6 +67,8 @@ type Permissions struct {
 	// unconfined holds while the setting is still firstMode.
 	unconfined atomic.Bool
 	firstMode  string
+	// leftOuterMode is ask or yolo, once nextMode has left that mode.
+	leftOuterMode atomic.Value
 	// armedUntil is wall-clock time in Unix milliseconds, so that it also runs out while the machine sleeps.
 	armedUntil  atomic.Int64
 	auditFailed sync.Once
@@ -83,6 +86,7 @@ func New(opts Options) (*Permissions, error) {
 		Hooks:        opts.Hooks,
 		Audit:        p.audit,
 		Watch:        opts.Watch,
+		Uncovered:    opts.Uncovered,
 		Always:       p.rules.always,
 		Offer:        opts.Offer,
 		MasksIn:      opts.MasksIn,
@@ -193,7 +197,7 @@ func (p *Permissions) modeNote() string {
 	case p.dry.Load():
 		return "Dry mode is on: your tool calls are shown to the user, and none runs."
 	case p.plan.Load():
-		return "Plan mode is on: only reads and read-only commands run. Investigate, then present a plan and change nothing."
+		return "Plan mode is on: only reads and read-only commands run. Investigate, then call present_plan. If the user approves the plan, plan mode is over."
 	}
 	return ""
 }

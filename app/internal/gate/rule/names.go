@@ -5,7 +5,7 @@ import "slices"
 // BuiltinTools has those that are switched off too.
 var BuiltinTools = []string{
 	"read_file", "write_file", "edit_file", "apply_diff", "apply_patch", "list_dir", "grep", "repo_map", "shell", "shell_job", "run_code",
-	"web_fetch", "web_search", "subagent", "read_block", "activate_skill", "ask_user", "workbench",
+	"web_fetch", "web_search", "subagent", "read_block", "activate_skill", "ask_user", "present_plan", "workbench",
 }
 
 // Aliases are the names that a built-in tool has in Claude Code.

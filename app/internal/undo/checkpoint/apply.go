@@ -38,8 +38,8 @@ func (r *Restore) Apply() error {
 	for _, c := range changes {
 		r.journal.forget(string(c.Path))
 	}
-	e := entry{Changes: changes, Redo: r.redo}
-	if !r.redo {
+	e := entry{Changes: changes, Redo: r.redo, Revert: r.revert}
+	if !r.redo && !r.revert {
 		e.UndoFrom, e.Only = r.Exchange, r.only
 	}
 	r.journal.add(e)

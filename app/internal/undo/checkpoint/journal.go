@@ -33,7 +33,7 @@ type Journal struct {
 // writing keeps the counters among the facts in step.
 var writing sync.Mutex
 
-// entry is one event: changes by the model, an undo, or a redo.
+// entry is one event: changes by the model, an undo, a revert, or a redo.
 type entry struct {
 	// Changes, in an undo or a redo, is what that took.
 	Changes []Change `json:"changes,omitempty"`
@@ -42,6 +42,8 @@ type entry struct {
 	// Only holds an undo to one path, and what is under it.
 	Only Path `json:"only,omitempty"`
 	Redo bool `json:"redo,omitempty"`
+	// Revert marks changes that the user made in a review.
+	Revert bool `json:"revert,omitempty"`
 }
 
 // Path is absolute, with the links above it resolved. It is stored as bytes, because JSON would alter a
@@ -82,8 +84,11 @@ type Change struct {
 	passed bool
 }
 
-// undone is an undo that can be redone.
-type undone struct{ forgotten, restored []Change }
+// undone is an undo or a revert that can be redone.
+type undone struct {
+	forgotten, restored []Change
+	revert              bool
+}
 
 // Revision changes whenever the journal does.
 func (j Journal) Revision() int { return j.count(countFact) }
@@ -144,6 +149,10 @@ func (j Journal) foldersMadeFor(changes []Change) (folders []string) {
 func (j Journal) replay() (inForce []Change, undos []undone) {
 	for _, e := range j.entriesSince(0) {
 		switch {
+		case e.Revert:
+			inForce, undos = amend(inForce, e.Changes), append(undos, undone{restored: e.Changes, revert: true})
+		case e.Redo && len(undos) > 0 && undos[len(undos)-1].revert:
+			inForce, undos = amend(inForce, e.Changes), undos[:len(undos)-1]
 		case e.Redo && len(undos) > 0:
 			inForce, undos = append(inForce, undos[len(undos)-1].forgotten...), undos[:len(undos)-1]
 			// One file may come back from before other changes.
@@ -151,7 +160,7 @@ func (j Journal) replay() (inForce []Change, undos []undone) {
 		case e.Redo:
 		case e.UndoFrom != 0:
 			kept, taken := takeBack(inForce, e.UndoFrom, e.Only)
-			inForce, undos = kept, append(undos, undone{taken, e.Changes})
+			inForce, undos = kept, append(undos, undone{forgotten: taken, restored: e.Changes})
 		default:
 			inForce = append(inForce, e.Changes...)
 			if slices.ContainsFunc(e.Changes, func(c Change) bool { return c.OnRequest == "" }) {

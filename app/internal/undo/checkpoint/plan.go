@@ -24,6 +24,7 @@ type Restore struct {
 	journal Journal
 	only    Path
 	redo    bool
+	revert  bool
 	trimmed bool
 	folders []string
 }

@@ -1,0 +1,130 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"workbench/transcript/diff"
+)
+
+// Place is a line of a file, or with Line 0 the whole file.
+type Place struct {
+	Path string
+	Line int
+	// Removed is set if Line counts in the old version.
+	Removed bool
+}
+
+// Note is a comment of the user's, or a finding of the model's.
+type Note struct {
+	Place
+	Text    string
+	Finding bool
+	// code is the line's text, by which the note follows it.
+	code string
+}
+
+// Notes lists the findings, and the comments that have not been sent.
+func (rs *Reviews) Notes() []Note {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	return slices.Clone(rs.notes)
+}
+
+func (rs *Reviews) scopeWithNotes() string {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if len(rs.notes) == 0 {
+		return ""
+	}
+	return rs.notedScope
+}
+
+// Comment replaces the notes at a place with the user's own. Empty text only removes them.
+func (rs *Reviews) Comment(r *Review, at Place, text string) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.notes = slices.DeleteFunc(rs.notes, func(n Note) bool { return n.Place == at })
+	if text = strings.TrimSpace(text); text != "" {
+		rs.notes = append(rs.notes, Note{Place: at, Text: text, code: r.codeAt(at)})
+		rs.notedScope = r.Scope
+	}
+}
+
+// TakeComments makes one prompt of the comments, and forgets all notes. It is empty if there are none.
+func (rs *Reviews) TakeComments(r *Review) string {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	comments := slices.DeleteFunc(slices.Clone(rs.notes), func(n Note) bool { return n.Finding })
+	if len(comments) == 0 {
+		return ""
+	}
+	rs.notes = nil
+	slices.SortStableFunc(comments, func(a, b Note) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line)) })
+	mayRead := rs.opts.MayRead()
+	prompt := "Address my review comments:"
+	for _, c := range comments {
+		prompt += "\n\n" + c.Path
+		if c.Line > 0 {
+			prompt += fmt.Sprintf(":%d", c.Line)
+		}
+		if c.Removed {
+			prompt += " (a removed line, by its old number)"
+		}
+		// A line that is cut could hide a secret from the search for them, so a long one is left out.
+		const longestQuote = 300
+		if c.code != "" && len(c.code) <= longestQuote && mayRead(r.Locate(c.Path)) {
+			prompt += "\n> " + c.code
+		}
+		prompt += "\n" + c.Text
+	}
+	return prompt
+}
+
+// linesAt is the version of a file that a place counts in.
+func (r *Review) linesAt(at Place) (lines []string, found bool) {
+	i, found := slices.BinarySearchFunc(r.Files, at.Path, func(f *diff.File, path string) int { return cmp.Compare(f.Path(), path) })
+	switch {
+	case !found:
+		return nil, false
+	case at.Removed:
+		return r.Files[i].OldLines, true
+	}
+	return r.Files[i].NewLines, true
+}
+
+func (r *Review) codeAt(at Place) string {
+	if lines, _ := r.linesAt(at); at.Line > 0 && at.Line <= len(lines) {
+		return strings.TrimSpace(lines[at.Line-1])
+	}
+	return ""
+}
+
+// moveNotes takes each note to the nearest line that reads as its own did. A finding goes with its line.
+func (rs *Reviews) moveNotes(r *Review) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	var kept []Note
+	for _, note := range rs.notes {
+		lines, shown := r.linesAt(note.Place)
+		line := nearestLine(lines, note)
+		note.Line = cmp.Or(line, note.Line)
+		if !note.Finding || !shown || line > 0 || note.code == "" {
+			kept = append(kept, note)
+		}
+	}
+	rs.notes = kept
+}
+
+func nearestLine(lines []string, note Note) int {
+	for distance := 0; note.code != "" && distance < max(len(lines), note.Line); distance++ {
+		for _, line := range []int{note.Line - distance, note.Line + distance} {
+			if line > 0 && line <= len(lines) && strings.TrimSpace(lines[line-1]) == note.code {
+				return line
+			}
+		}
+	}
+	return 0
+}
