@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"sort"
 	"unicode"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
@@ -66,4 +67,39 @@ func splitWords(text string) (words []string, starts []int) {
 		words = append(words, text[starts[i]:starts[i+1]])
 	}
 	return words, starts
+}
+
+// Edit is the removed and the added lines, by their places in Lines, that a changed line belongs to.
+// They pair off in order. It takes no longer in a long hunk than in a short one.
+func (h Hunk) Edit(line int) (removed, added Range) {
+	first := func(holds func(Line) bool) int {
+		return sort.Search(len(h.Lines), func(i int) bool { return holds(h.Lines[i]) })
+	}
+	// Removed lines share their New, and added ones their Old.
+	own := h.Lines[line]
+	middle := first(func(l Line) bool { return l.Old >= own.Old })
+	if own.Kind == Removed {
+		rest := h.Lines[line:]
+		middle = line + sort.Search(len(rest), func(i int) bool { return rest[i].New > own.New || rest[i].Kind != Removed })
+	}
+	removed, added = Range{middle, middle}, Range{middle, middle}
+	if middle > 0 && h.Lines[middle-1].Kind == Removed {
+		removed.From = first(func(l Line) bool { return l.New >= h.Lines[middle-1].New })
+	}
+	rest := h.Lines[middle:]
+	added.To += sort.Search(len(rest), func(i int) bool { return rest[i].Old > rest[0].Old || rest[i].Kind != Added })
+	return removed, added
+}
+
+// Partner is the place of the line that replaces a line, or that it replaces.
+func (h Hunk) Partner(line int) (partner int, found bool) {
+	if h.Lines[line].Kind == Same {
+		return 0, false
+	}
+	own, other := h.Edit(line)
+	if h.Lines[line].Kind == Added {
+		own, other = other, own
+	}
+	partner = other.From + line - own.From
+	return partner, partner < other.To
 }
