@@ -17,6 +17,8 @@ import (
 	"workbench/app/internal/mcpservers"
 	"workbench/app/internal/models"
 	"workbench/app/internal/notebooks"
+	"workbench/app/internal/plan"
+	"workbench/app/internal/review"
 	"workbench/app/internal/secrets"
 	"workbench/app/internal/settings"
 	"workbench/app/internal/setup"
@@ -45,6 +47,8 @@ type features struct {
 	Undo *undo.History
 	// Secrets knows what is withheld from the model and from exports.
 	Secrets *secrets.Keeper
+	// Reviews shows those changes, and takes some back.
+	Reviews *review.Reviews
 
 	shell  *shells.Set
 	code   *code.Mode
@@ -82,6 +86,7 @@ func (f *features) commands() []Command {
 		[]Command{f.hooks.Command()},
 		f.Secrets.Commands(),
 		f.Undo.Commands(),
+		f.Reviews.Commands(),
 		f.toolbox.Commands(),
 		f.kernels.Commands(),
 		f.guide.Commands(),
@@ -108,6 +113,7 @@ func wire(s *Session) error {
 	}
 	wireTools(s)
 	wirePrompt(s)
+	wireReviews(s)
 	wireHistory(s)
 
 	s.workers.Go(func() { s.Secrets.Watch(s.ctx) })
@@ -256,7 +262,8 @@ func wireSafety(s *Session) (err error) {
 	s.permissions, err = permissions.New(permissions.Options{
 		Host: s, Config: s.config, Dir: s.opts.Dir, Interactive: s.opts.Interactive, Added: s.opts.Tools,
 		Environ: s.shell.Environ, Hooks: s.hooks.Runner, Redact: s.Secrets.Redact, MasksIn: s.Secrets.MasksIn, Watch: s.Undo.Watch,
-		AddDirs: s.opts.AddDirs, Unconfined: s.opts.Unconfined, SkillFolders: s.guide.LoadedSkillFolders,
+		Uncovered: s.Undo.Uncovered,
+		AddDirs:   s.opts.AddDirs, Unconfined: s.opts.Unconfined, SkillFolders: s.guide.LoadedSkillFolders,
 		Tools: func(ctx context.Context) []tools.Tool { return s.toolbox.Table(ctx) },
 		Offer: s.offerCommand,
 	})
@@ -288,7 +295,8 @@ func wireTools(s *Session) {
 				Config: s.config, Models: s.models,
 				Set: s.settings.Assign, Compact: s.usage.Compact, Search: s.history.Search, Memory: s.guide.ManageMemory,
 			}
-			return slices.Concat(s.prompt.OwnTools(), []tools.Tool{commands.Tool()}, s.guide.Tools(), s.mcp.Tools(ctx), s.opts.Tools)
+			plans := plan.Presenter{Asker: s, Permissions: s.permissions}
+			return slices.Concat(s.prompt.OwnTools(), plans.Tools(), []tools.Tool{commands.Tool()}, s.guide.Tools(), s.mcp.Tools(ctx), s.opts.Tools)
 		},
 		Run: func(ctx context.Context, mode modes.Name, text string) (transcript.Outcome, transcript.ID) {
 			result := s.runNested(ctx, Input{Mode: mode, Text: text})

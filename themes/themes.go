@@ -45,6 +45,22 @@ type Theme struct {
 	Error, Warning, Success, Link tcell.Style
 	Keyword, String, Number       tcell.Style
 	Comment, Function, Type       tcell.Style
+	Added, Removed                Tint
+}
+
+// Tint is the background of a diff's changed line, and of the changed words in it. A theme that does not
+// know the terminal's background has none.
+type Tint struct{ Line, Word tcell.Color }
+
+func (p *palette) tints() (added, removed Tint) {
+	tint := func(line, word int32) Tint { return Tint{tcell.NewHexColor(line), tcell.NewHexColor(word)} }
+	switch {
+	case !p.Chrome.Surface.color.Valid():
+		return Tint{}, Tint{}
+	case p.Dark:
+		return tint(0x16301f, 0x1f5233), tint(0x3a1c20, 0x672a30)
+	}
+	return tint(0xe2f7e4, 0xb2e8ba), tint(0xfdeaea, 0xf8c2c2)
 }
 
 // palette is a theme's file.
@@ -160,7 +176,9 @@ func Monochrome() *Theme {
 func (p *palette) theme(name string) *Theme {
 	c, s := p.Chrome, p.Syntax
 	selected := c.OnSurface.style().Background(c.Surface.color).Reverse(!c.Surface.color.Valid())
+	added, removed := p.tints()
 	return &Theme{
+		Added: added, Removed: removed,
 		Name: name, Muted: c.Muted.style(), Rule: c.Rule.style(), Selected: selected,
 		Match: c.Warning.style().Bold(true).Underline(true), Current: c.Warning.style().Bold(true).Reverse(true),
 		Code: c.Code.style(), Prompt: c.Prompt.style(), Shell: c.Shell.style(),

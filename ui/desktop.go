@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"workbench/transcript"
+	"workbench/ui/editor"
 	"workbench/ui/pane"
 )
 
@@ -23,6 +24,8 @@ func (d *desktop) Copy(text string) {
 		s.Say("Copied %s %s", transcript.Count(len([]rune(text)), "character"), where)
 	})
 }
+
+func (d *desktop) Edit(path string, line int) error { return d.terminal.Edit(editor.At(path, line)) }
 
 func (d *desktop) OpenImage(image *transcript.Block) {
 	s := d.screen

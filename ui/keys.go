@@ -10,6 +10,7 @@ import (
 	"workbench/ui/field"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/pane/review"
 	"workbench/ui/pane/split"
 )
 
@@ -27,7 +28,8 @@ func (w *workspace) allKeys() keys.Tables {
 		keys.Tables{w.editingKeys},
 		w.layout.browser.AllKeys(),
 		w.layout.side.AllKeys(),
-		split.Fixed(w.Screen, "", nil).Keys(),
+		review.AllKeys(w.Screen),
+		split.AllKeys(w.Screen),
 		keys.Tables{w.layout.paneKeys, w.dialogs.Keys()},
 	).Distinct()
 }

@@ -17,6 +17,7 @@ import (
 	"workbench/ui/firstpage"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/pane/review"
 	"workbench/ui/printout"
 	"workbench/ui/view"
 )
@@ -184,6 +185,8 @@ func (w *workspace) intend(intent app.Intent) {
 			go intent.Done(err)
 		case app.Print:
 			w.terminal.Scrollback(w.Context, printout.Text(intent.Groups, w.Renderer.Theme, w.Canvas.Area.W))
+		case app.ShowReview:
+			w.showReview(intent.Review)
 		case app.ClearView:
 			w.View.Clear(w.Log.Snapshot())
 		case app.Quit:
@@ -199,6 +202,15 @@ func (w *workspace) intend(intent app.Intent) {
 func (w *workspace) leave(exit Exit) {
 	w.exit = exit
 	w.stop()
+}
+
+// showReview does not take the keyboard from a user who has gone on typing, whose letters would revert.
+func (w *workspace) showReview(r *app.Review) {
+	if w.composer.Empty() && w.Typing() && !w.CommandInFront() {
+		review.Open(w.Screen, r, "")
+	} else {
+		w.Say("The review is ready: /diff opens it")
+	}
 }
 
 // requestQuit quits, unless that would end or lose something and the user has not been told.

@@ -1,6 +1,7 @@
 package diff
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -10,6 +11,8 @@ type Base struct {
 	Text string
 	// Contested are the lines where others have changed the author's changes. They are as they were before both.
 	Contested []Range
+	// written holds the lines that others wrote, and the author had not.
+	written map[string]bool
 }
 
 // Follow takes in what others did to the author's latest version.
@@ -23,9 +26,8 @@ func (b Base) Follow(latest, now string) Base {
 	var contested []Range
 	// baseAt is how much of the base has been dealt with. Each shift turns a line of from into one of that side.
 	var baseAt, baseShift, nowShift int
-	earlier := b.Contested
 	copyUntil := func(end int) {
-		for _, r := range earlier {
+		for _, r := range b.Contested {
 			if r.From <= end && r.To >= baseAt {
 				moved := len(lines) - baseAt
 				contested = append(contested, Range{max(r.From, baseAt) + moved, min(r.To, end) + moved})
@@ -71,7 +73,27 @@ func (b Base) Follow(latest, now string) Base {
 		baseAt = inBase.To
 	}
 	copyUntil(len(base))
-	return Base{strings.Join(lines, ""), contested}
+	return Base{strings.Join(lines, ""), contested, b.withWritten(from, to)}
+}
+
+func (b Base) withWritten(from, to []string) map[string]bool {
+	written := map[string]bool{}
+	for _, line := range to {
+		written[line] = true
+	}
+	for _, line := range from {
+		delete(written, line)
+	}
+	maps.Copy(written, b.written)
+	return written
+}
+
+// Contests reports whether reverting a hunk, of a File that starts from the base, would touch what others did.
+func (b Base) Contests(f *File, h Hunk) bool {
+	old, _ := h.Changed()
+	// By their text too, since the file's lines may pair off otherwise than they did in Follow.
+	return slices.ContainsFunc(b.Contested, old.Meets) ||
+		slices.ContainsFunc(h.Lines, func(l Line) bool { return l.Kind == Added && b.written[f.Text(l)] })
 }
 
 func (e edit) growth() int { return e.new.size() - e.old.size() }

@@ -1,9 +1,13 @@
 package composer
 
 import (
+	"cmp"
 	"slices"
 
+	"workbench/app"
+	"workbench/modes"
 	"workbench/ui/keys"
+	"workbench/ui/pane"
 )
 
 // Keys are the tables in force while the composer has the keyboard.
@@ -33,6 +37,7 @@ func (c *Composer) ownTable() *keys.Table {
 		keys.New("newline", "alt-enter shift-enter ctrl-J", "Insert a newline", c.newline),
 		keys.New("submit-now", "ctrl-enter ctrl-S", "Submit, complete or not", c.submit),
 		keys.New("complete", "tab", "Complete", c.complete),
+		keys.New("next-permissions", "shift-tab", "In prompt mode, go to the next permission mode or to plan mode", c.nextPermissions).Only(c.inPromptMode),
 		keys.New("inspect", "shift-tab", "Inspect what is at the caret", c.inspect),
 		keys.Step("history-older", "up ctrl-P", "Move up a row, or back in history", c.stepHistory, -1),
 		keys.Step("history-newer", "down ctrl-N", "Move down a row, or on in history", c.stepHistory, 1),
@@ -47,6 +52,14 @@ func (c *Composer) ownTable() *keys.Table {
 		keys.Step("paste-code-previous", "shift-alt-up", "Paste the previous code block of the last reply", c.cycleFences, -1),
 		keys.Step("paste-code-next", "shift-alt-down", "Paste the next code block of the last reply", c.cycleFences, 1),
 	}}
+}
+
+func (c *Composer) inPromptMode() bool { return c.screen.Mode == modes.Prompt }
+
+func (c *Composer) nextPermissions() {
+	s := c.screen
+	job := s.Client.Submit(app.Input{Text: "/permissions next"})
+	pane.InBackground(s, job.Wait, func(app.Result) { s.Say("Permissions: %s", cmp.Or(s.Session.Permissions().Label(), "default")) })
 }
 
 func (c *Composer) popupTable() *keys.Table {

@@ -8,6 +8,8 @@ import (
 	"github.com/sahilm/fuzzy"
 
 	"workbench/modes"
+	"workbench/transcript/diff"
+	"workbench/ui/diffview"
 	"workbench/ui/field"
 	"workbench/ui/pane"
 	"workbench/ui/render"
@@ -33,11 +35,18 @@ type dialog struct {
 	body      pane.List
 	bodyLines []*render.Layout
 	bodyWidth int
+	// diff draws the body, if the preview is one.
+	diff *diffview.View
+	// expanded gives the body the whole screen.
+	expanded bool
 }
 
 func newDialog(q modes.Question, reply func(modes.Answer, error)) *dialog {
 	d := &dialog{Question: q, reply: reply, body: pane.List{Selected: -1}}
 	d.field.Set(q.Initial, nil)
+	if q.Language == "diff" && q.Preview != "" {
+		d.diff = diffview.New(diff.Parse(q.Preview))
+	}
 	for _, item := range q.Items {
 		d.labelWidth = max(d.labelWidth, render.Width(item.Label))
 		d.detailWidth = max(d.detailWidth, render.Width(item.Detail))
@@ -50,11 +59,16 @@ func (d *dialog) modal() bool { return d.Mode == "" && !d.Elsewhere }
 
 func (d *dialog) takesText() bool { return d.Items != nil || len(d.Choices) == 0 }
 
+func (d *dialog) canExpand() bool { return d.Preview != "" && !d.takesText() }
+
 func (d *dialog) move(by int) {
 	switch {
 	case d.Items != nil:
 		d.items.Move(by)
-	case !d.takesText() || !d.field.MoveRows(by):
+	case d.takesText() && d.field.MoveRows(by):
+	case d.diff != nil:
+		d.diff.Scroll(by)
+	default:
 		d.body.Top += by
 	}
 }

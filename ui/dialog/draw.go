@@ -81,6 +81,10 @@ func (st *Stack) drawHints(d *dialog, area *canvas.Rect, style tcell.Style) {
 		hints = []hint{{key: key("next-pane"), label: "to answer"}}
 	case !d.focused:
 		hints = []hint{{key: st.screen.ModeKey(d.Mode), label: "or " + key("next-pane") + " to answer"}}
+	case d.expanded:
+		hints = append(hints, hint{key: key("question-expand"), label: "back"})
+	case d.canExpand() && d.Language == "diff":
+		hints = append(hints, hint{key: key("question-expand"), label: "full screen"})
 	case d.numbered():
 		hints = append(hints, hint{key: "1-9", label: "choose"}, hint{key: key("question-accept"), label: "take"}, hint{key: "/", label: "filter"})
 	case d.Multiline:
@@ -157,34 +161,4 @@ func (st *Stack) drawItems(d *dialog, area *canvas.Rect) {
 			st.screen.Canvas.Draw(preview.Row(y), render.Line{render.Styled(line, theme.Muted)}.Truncate(preview.W)...)
 		}
 	}
-}
-
-// drawBody draws the detail and the preview, and returns how many lines are below the last shown.
-func (st *Stack) drawBody(d *dialog, area *canvas.Rect, withTitle bool) int {
-	if width := area.W - view.Gutter - 1; d.bodyWidth != width || d.bodyLines == nil {
-		d.bodyWidth = width
-		words := d.Detail
-		if withTitle {
-			words = strings.TrimSpace(d.Title + "\n" + words)
-		}
-		if words != "" && d.Preview != "" {
-			words = strings.TrimRight(words, "\n") + "\n\n"
-		}
-		d.bodyLines = []*render.Layout{
-			st.screen.Renderer.Text(words, width, render.Format{Words: true}),
-			st.screen.Renderer.Text(d.Preview, width, render.Format{Language: d.Language}),
-		}
-	}
-	words, preview := d.bodyLines[0], d.bodyLines[1]
-	count := words.Len() + preview.Len()
-	// The transcript keeps a few rows, if there are many.
-	rows := area.CutBottom(min(count, area.H-1-area.H/5))
-	rows.CutLeft(view.Gutter)
-	d.body.Draw(st.screen, rows, count, func(i int) render.Line {
-		if i < words.Len() {
-			return words.Line(i)
-		}
-		return preview.Line(i - words.Len())
-	}, nil)
-	return count - d.body.Top - rows.H
 }

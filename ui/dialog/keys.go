@@ -21,6 +21,8 @@ func (st *Stack) keyTable() *keys.Table {
 	recall := func(by int) { st.stdinHistory.Step(&st.focused().field, by) }
 	newline := func() { st.focused().field.Newline(false) }
 	endInput := func() { st.close(st.focused(), modes.Answer{}, io.EOF) }
+	expand := func() { st.focused().expanded = !st.focused().expanded }
+	canExpand := func() bool { return st.focused().canExpand() }
 	multiline := func() bool { return st.focused().Multiline }
 	emptyStdin := func() bool { return st.focused().Stdin && st.focused().field.Text() == "" }
 	hasHistory := func() bool { return st.focused().Stdin && !st.focused().Masked }
@@ -34,6 +36,7 @@ func (st *Stack) keyTable() *keys.Table {
 		keys.Step("question-down", "down ctrl-N ctrl-R tab", "Move or scroll down", move, 1),
 		keys.Step("question-page-up", "pgup", "Move or scroll up a page", move, -pane.PageRows),
 		keys.Step("question-page-down", "pgdn", "Move or scroll down a page", move, pane.PageRows),
+		keys.New("question-expand", "ctrl-O", "Show the diff, command or plan full-screen, or go back", expand).Only(canExpand),
 		keys.New("question-dismiss", "esc ctrl-C", "Dismiss, and interrupt the work that asked", st.dismiss),
 	}}
 }

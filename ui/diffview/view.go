@@ -71,6 +71,9 @@ func (v *View) Fit(renderer *render.Renderer, width, height int) {
 	}
 }
 
+// FitLike is Fit with what another view was last given.
+func (v *View) FitLike(other *View) { v.Fit(other.renderer, other.width, other.height) }
+
 func (v *View) twoColumns(f *diff.File) bool {
 	return !v.OneColumn && v.width >= twoColumnWidth && len(f.OldLines) > 0 && len(f.NewLines) > 0
 }
@@ -84,6 +87,14 @@ func (v *View) partner(p Position) (Position, bool) {
 	}
 	line, found := v.hunk(p).Partner(p.Line)
 	return Position{p.File, p.Hunk, line}, found
+}
+
+// RowAtCursor is the cursor's position, and any other in its row.
+func (v *View) RowAtCursor() []Position {
+	if other, paired := v.partner(v.Cursor); paired {
+		return []Position{v.Cursor, other}
+	}
+	return []Position{v.Cursor}
 }
 
 // rowOf is the position that stands for a line's row: of a pair, the removed line.

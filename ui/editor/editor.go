@@ -6,11 +6,35 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"workbench/kernel/sys"
 	"workbench/kernel/sys/textfile"
 )
+
+// lineMark stands between a path and a line. No path can hold it.
+const lineMark = "\x00"
+
+// At names a line of a file, for File.
+func At(path string, line int) string { return path + lineMark + strconv.Itoa(max(line, 1)) }
+
+// arguments open a file, or what At names, in an editor.
+func arguments(editor, target string) []string {
+	path, line, atLine := strings.Cut(target, lineMark)
+	program, _, _ := strings.Cut(strings.TrimSpace(editor), " -")
+	switch name := filepath.Base(strings.Trim(program, `"'`)); {
+	case !atLine:
+		return []string{path}
+	case slices.Contains([]string{"code", "code-insiders", "codium", "cursor", "windsurf"}, name):
+		return []string{"--goto", path + ":" + line}
+	case slices.Contains([]string{"hx", "helix", "subl", "zed"}, name):
+		return []string{path + ":" + line}
+	}
+	return []string{"+" + line, path}
+}
 
 // File edits a file in $VISUAL or $EDITOR, on the terminal even when the standard streams are pipes.
 func File(path string) error {
@@ -21,7 +45,7 @@ func File(path string) error {
 	defer terminal.Close()
 	// As git does, a shell reads the variable, since it may hold arguments.
 	name := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
-	editor := exec.Command("/bin/sh", "-c", name+` "$1"`, "editor", path)
+	editor := exec.Command("/bin/sh", append([]string{"-c", name + ` "$@"`, "editor"}, arguments(name, path)...)...)
 	editor.Stdin, editor.Stdout, editor.Stderr = terminal, terminal, terminal
 	if err := sys.Run(editor, sys.Attached); err != nil {
 		return fmt.Errorf("%s: %w", name, err)

@@ -90,4 +90,6 @@ type Desktop interface {
 	Copy(text string)
 	// OpenImage shows an image block in the desktop's viewer.
 	OpenImage(*transcript.Block)
+	// Edit lends the terminal to the user's editor, at a line of a file.
+	Edit(path string, line int) error
 }

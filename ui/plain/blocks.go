@@ -176,7 +176,11 @@ func (p *printer) showText(to *sink, b *transcript.Block, printed *progress, ofJ
 	if ofJob && news != "" && to.last != nil && to.last.ID != b.ID && to.last.ID != b.Parent {
 		p.print(to, b, p.styled(to, "from a background job:", p.renderer.Theme.Muted)+"\n")
 	}
-	news = to.safe(b.Kind, news)
+	if b.Meta.Name == "/diff" && !to.terminal {
+		news = inertKeepingCRLF(news)
+	} else {
+		news = to.safe(b.Kind, news)
+	}
 	if b.Kind == transcript.Error && !strings.Contains(news, "\x1b") {
 		news = p.styled(to, news, p.renderer.Theme.Error)
 	}
@@ -184,6 +188,15 @@ func (p *printer) showText(to *sink, b *transcript.Block, printed *progress, ofJ
 	if printed.done {
 		p.endLineOf(to, b)
 	}
+}
+
+// inertKeepingCRLF is for a patch, which applies only with the file's own line ends.
+func inertKeepingCRLF(text string) string {
+	lines := strings.Split(text, "\r\n")
+	for i, line := range lines {
+		lines[i] = transcript.Inert(line)
+	}
+	return strings.Join(lines, "\r\n")
 }
 
 // endLineOf ends the last line of a block, if that is still open.

@@ -60,14 +60,14 @@ func (r *Review) compareRuns(journal checkpoint.Journal, runs []checkpoint.Chang
 	faults = append(faults, err)
 
 	old := load(runs[0].Before)
-	var contested []diff.Range
+	var base diff.Base
 	var remark string
 	for i, run := range runs {
 		left, found := load(run.After), now
 		if i+1 < len(runs) {
 			found = load(runs[i+1].Before)
 		}
-		old, contested = follow(old, contested, left, found)
+		old, base = follow(old, base, left, found)
 		remark = cmp.Or(remark, run.OnRequest)
 	}
 	if err := cmp.Or(faults...); err != nil {
@@ -75,34 +75,35 @@ func (r *Review) compareRuns(journal checkpoint.Journal, runs []checkpoint.Chang
 	}
 	f := diff.Compare(old, now)
 	f.Remark = remark
-	if len(contested) > 0 {
-		r.contested[name] = contested
+	r.bases[name] = base
+	if len(base.Contested) > 0 {
 		f.Remark = "it holds edits of your own too"
 	}
 	return f, nil
 }
 
 // follow gives the old version what the user did to the file that the model had left.
-func follow(old diff.Version, contested []diff.Range, left, found diff.Version) (diff.Version, []diff.Range) {
+func follow(old diff.Version, base diff.Base, left, found diff.Version) (diff.Version, diff.Base) {
 	switch {
 	case left == found:
-		return old, contested
+		return old, base
 	case !found.Exists():
-		return found, nil
+		return found, diff.Base{}
 	case old.Exists() && old.Mode == left.Mode && found.Mode.Type() == old.Mode.Type():
 		old.Mode = found.Mode
 	}
 	if left.Exists() && left.Text == found.Text {
-		return old, contested
+		return old, base
 	}
 	for _, v := range []diff.Version{old, left, found} {
 		if !v.Exists() || v.IsBinary() || !v.Mode.IsRegular() {
-			return old, append(contested, wholeFile)
+			return old, diff.Base{Contested: []diff.Range{wholeFile}}
 		}
 	}
-	base := diff.Base{Text: old.Text, Contested: contested}.Follow(left.Text, found.Text)
+	base.Text = old.Text
+	base = base.Follow(left.Text, found.Text)
 	old.Text = base.Text
-	return old, base.Contested
+	return old, base
 }
 
 // versionOf takes a folder for no file, as git does.

@@ -3,7 +3,6 @@ package review
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"workbench/app/internal/undo/checkpoint"
@@ -21,8 +20,8 @@ func (rs *Reviews) RevertHunk(r *Review, f *diff.File, h diff.Hunk) error {
 	if !f.Old.Exists() || !f.New.Exists() || f.Old.Mode.Type() != f.New.Mode.Type() {
 		return rs.RevertFile(r, f)
 	}
-	oldLines, newLines := h.Changed()
-	if slices.ContainsFunc(r.contested[f.Path()], oldLines.Meets) {
+	_, newLines := h.Changed()
+	if r.bases[f.Path()].Contests(f, h) {
 		return errContested
 	}
 	target := f.New
@@ -45,7 +44,7 @@ func (rs *Reviews) RevertFile(r *Review, f *diff.File) error {
 	switch {
 	case f.Unread:
 		return errors.New(f.Remark)
-	case r.contested[f.Path()] != nil:
+	case r.bases[f.Path()].Contested != nil:
 		return errContested
 	case !f.Old.Exists():
 		told = fmt.Sprintf("The user reverted the new file %s: it is gone", f.Path())

@@ -64,8 +64,8 @@ type Review struct {
 
 	// root is the folder that the paths start from.
 	root string
-	// contested has, by path, the old lines where the user has since changed the model's change.
-	contested map[string][]diff.Range
+	// bases know, by path, where the user has since changed the model's change.
+	bases map[string]diff.Base
 }
 
 // New returns Reviews with no notes.
@@ -114,7 +114,7 @@ func (rs *Reviews) Revision() int { return rs.opts.Undo.Journal().Revision() }
 // Load finds the changes in a scope. It reads every changed file.
 func (rs *Reviews) Load(ctx context.Context, scope string) (*Review, error) {
 	rs.opts.Undo.CatchUp()
-	r := &Review{Scope: scope, Revision: rs.Revision(), contested: map[string][]diff.Range{}}
+	r := &Review{Scope: scope, Revision: rs.Revision(), bases: map[string]diff.Base{}}
 	if r.OfModel() {
 		rs.loadFromJournal(r)
 	} else if err := rs.loadFromGit(ctx, r); err != nil {
@@ -182,7 +182,7 @@ func (r *Review) joinRenames(movedFrom map[string]string) {
 	delete(byText, "")
 	joined := map[*diff.File]bool{}
 	for i, f := range r.Files {
-		if f.Old.Exists() || f.Unread || r.contested[f.Path()] != nil {
+		if f.Old.Exists() || f.Unread || r.bases[f.Path()].Contested != nil {
 			continue
 		}
 		source := deleted[cmp.Or(movedFrom[f.New.Path], byText[f.New.Text])]

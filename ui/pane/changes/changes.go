@@ -3,28 +3,22 @@ package changes
 
 import (
 	"fmt"
-	"math"
-	"strings"
 
 	"workbench/app"
 	"workbench/transcript"
 	"workbench/ui/canvas"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/pane/review"
 	"workbench/ui/pane/side"
-	"workbench/ui/pane/split"
 	"workbench/ui/render"
 )
 
-// diffID is an id that no transcript reaches.
-const diffID = transcript.ID(math.MaxInt32)
-
 // Tab is a pane.Tab.
 type Tab struct {
-	screen     *pane.Screen
-	rows       *side.Rows
-	changes    pane.Derived[[]app.Change]
-	diffsShown int
+	screen  *pane.Screen
+	rows    *side.Rows
+	changes pane.Derived[[]app.Change]
 }
 
 // New returns the tab.
@@ -62,10 +56,9 @@ func (t *Tab) showDiff() {
 	if t.rows.Selected >= len(t.changes.Value) {
 		return
 	}
-	change := t.changes.Value[t.rows.Selected]
-	hunks := change.Diff[max(strings.Index(change.Diff, "@@"), 0):]
-	// Each diff has a new epoch, so that no cached layout is taken for it.
-	t.diffsShown++
-	diff := &transcript.Block{ID: diffID, Root: diffID, Epoch: t.diffsShown, Kind: transcript.Result, Text: hunks, Meta: transcript.Meta{Language: "diff"}}
-	t.screen.Layout.Show(split.Fixed(t.screen, change.Path, diff), pane.TallSplit)
+	s, path := t.screen, t.changes.Value[t.rows.Selected].Path
+	pane.InBackground(s, func() *app.Review {
+		r, _ := s.Session.Reviews.Load(s.Context, app.SessionScope) // only a git ref can fail
+		return r
+	}, func(r *app.Review) { review.Open(s, r, path) })
 }

@@ -18,9 +18,7 @@ type Pane struct {
 	table  *keys.Table
 	view   *view.View
 	title  string
-	// id is the block in the transcript, or fixed is one that is not there.
-	id    transcript.ID
-	fixed *transcript.Block
+	id     transcript.ID
 }
 
 // Live shows a block of the transcript as it changes.
@@ -29,14 +27,16 @@ func Live(s *pane.Screen, b *transcript.Block) *Pane {
 	if root := s.Log.Block(b.Root); root.Exchange > 0 {
 		title = s.OutlineRow(root, 0).String()[1:]
 	}
-	p := Fixed(s, title, nil)
+	p := newPane(s, title)
 	p.id = b.ID
 	return p
 }
 
-// Fixed shows a block that is in no transcript.
-func Fixed(s *pane.Screen, title string, b *transcript.Block) *Pane {
-	p := &Pane{screen: s, view: view.New(nil), title: title, fixed: b}
+// AllKeys is the pane's table, for the palette and the reference.
+func AllKeys(s *pane.Screen) keys.Tables { return newPane(s, "").Keys() }
+
+func newPane(s *pane.Screen, title string) *Pane {
+	p := &Pane{screen: s, view: view.New(nil), title: title}
 	p.view.Whole = true
 	page := func(by int) { p.view.Scroll(by * p.view.Page()) }
 	p.table = &keys.Table{Title: "Split", Actions: []keys.Action{
@@ -79,9 +79,6 @@ func (p *Pane) Draw(area canvas.Rect, focused bool) {
 }
 
 func (p *Pane) blocks() []*transcript.Block {
-	if p.fixed != nil {
-		return []*transcript.Block{p.fixed}
-	}
 	if group := p.screen.Snapshot.Group(p.id); group != nil {
 		return group
 	}
