@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"workbench/cmd/testkit/seeded"
+	_ "workbench/cmd/testkit/seeded"
 )
 
 func file(path, text string) Version { return Version{path, text, 0o644} }
@@ -25,7 +25,7 @@ func anyText(t *rapid.T, label string) string {
 }
 
 func TestRevertingEveryHunkGivesTheOldText(t *testing.T) {
-	seeded.Check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		old, text := anyText(t, "old"), anyText(t, "new")
 		f := Compare(file("f", old), file("f", text))
 		for i := len(f.Hunks) - 1; i >= 0; i-- {
@@ -37,7 +37,7 @@ func TestRevertingEveryHunkGivesTheOldText(t *testing.T) {
 }
 
 func TestPartnersAreMutualAndOfTheOtherKind(t *testing.T) {
-	seeded.Check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		for _, h := range Compare(file("f", anyText(t, "old")), file("f", anyText(t, "new"))).Hunks {
 			for i, line := range h.Lines {
 				partner, found := h.Partner(i)
@@ -55,7 +55,7 @@ func TestPartnersAreMutualAndOfTheOtherKind(t *testing.T) {
 }
 
 func TestParseKeepsEveryLine(t *testing.T) {
-	seeded.Check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		text := udiff.Unified("f", "f", anyText(t, "old"), anyText(t, "new"))
 		files := Parse("Mode of g\n" + text)
 		require.Equal(t, "Mode of g", files[0].Remark)
@@ -117,7 +117,7 @@ func TestBaseTakesInOtherChanges(t *testing.T) {
 
 // A line that only the user wrote is either in the base, or in a hunk that cannot be reverted.
 func TestNoRevertTakesTheUsersLine(t *testing.T) {
-	seeded.Check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		old, latest := anyText(t, "old"), anyText(t, "latest")
 		lines := splitLines(latest + "\n")
 		at := rapid.IntRange(0, len(lines)-1).Draw(t, "at")

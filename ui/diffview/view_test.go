@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"workbench/cmd/testkit/seeded"
+	_ "workbench/cmd/testkit/seeded"
 	"workbench/themes"
 	"workbench/transcript/diff"
 	"workbench/ui/canvas"
@@ -65,7 +65,7 @@ func TestTheCursorStaysInSight(t *testing.T) {
 	renderer := render.New(themes.Monochrome())
 	text := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "\n", "日本\n", strings.Repeat("long ", 20) + "\n"}), 0, 30),
 		func(lines []string) string { return strings.Join(lines, "") })
-	seeded.Check(t, func(t *rapid.T) {
+	rapid.Check(t, func(t *rapid.T) {
 		v := New([]*diff.File{change("f", text.Draw(t, "f"), text.Draw(t, "f2")), change("g", text.Draw(t, "g"), text.Draw(t, "g2"))})
 		v.HasCursor, v.Query = true, "c"
 		width := rapid.SampledFrom([]int{30, 80, 160}).Draw(t, "width")

@@ -49,7 +49,7 @@ def rate_of(code: str) -> float:
 
 func reviewGit(t *testing.T, h *drive.Home, arguments ...string) string {
 	result := h.Finish(h.Command("git", arguments...))
-	require.Zero(t, result.Status, result.All())
+	require.Zero(t, result.Exit, result.All())
 	return result.Stdout
 }
 
@@ -107,7 +107,7 @@ func TestPlanReviewFixAndCommit(t *testing.T) {
 	s.WaitFor("Carry out this plan?", "cart, and test it")
 	s.Key("a")
 	s.WaitFor("Discounts are in.")
-	s.WaitDone(1)
+	s.WaitGone("cancels")
 	assert.Contains(t, h.LastRequest(), "cart, and test it")
 
 	s.Submit("/diff")
