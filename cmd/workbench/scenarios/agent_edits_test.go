@@ -22,7 +22,7 @@ func TestAPatchInAShellCallIsAnEditWithADiffAndUndo(t *testing.T) {
 	h.Model.Script(gateShell(editsHeredoc), agentDone)
 	screen := h.Start()
 	screen.Submit(".work")
-	screen.WaitFor("Allow apply_diff: src/a.txt?", "-alpha", "+beta")
+	screen.WaitFor("Allow apply_diff: src/a.txt?", "- alpha", "+ beta")
 	screen.Key("y")
 	screen.WaitDone(1)
 	assert.Equal(t, "beta\n", h.Read("src/a.txt"))

@@ -250,7 +250,7 @@ func TestAgentChangesShowOnScreen(t *testing.T) {
 	s.Key("F3", "tab", "tab")
 	s.WaitFor("enter diff", "│ f   ")
 	s.Key("enter")
-	s.WaitFor("-zero")
+	s.WaitFor("Changes in this session", "- zero")
 }
 
 func TestAgentJobsCanBeStoppedByTheUser(t *testing.T) {

@@ -298,3 +298,25 @@ func TestReviewOfAnApprovalFullScreen(t *testing.T) {
 	s.Key("G")
 	s.WaitFor("50000 + last")
 }
+
+func TestReviewOfADeleteThatUndoCannotCoverIsOneApproval(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	require.NoError(t, os.Truncate(h.Write("build/vast.bin", ""), 2<<30))
+	h.Model.Script(agentCall("shell", "command", "rm -rf build"), agentDone)
+	s := h.Start()
+	s.Submit(".tidy up")
+	s.WaitFor("It cannot be undone", "rm deletes recursively", "build/vast.bin", "more than 1 GB")
+	s.Key("y")
+	s.WaitFor(agentDone.Text)
+	assert.False(t, h.Exists("build"))
+}
+
+func TestReviewOfAPlanWithNobodyToApproveIt(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Model.Script(agentCall("present_plan", "plan", "Touch m."), agentCall("shell", "command", "touch m"), agentDone)
+	assert.Contains(t, h.Run("-y", "run", "/plan", ".work").All(), "Touch m.")
+	assert.Contains(t, agentResults(h)[0], "Plan mode is still on")
+	assert.False(t, h.Exists("m"))
+}
