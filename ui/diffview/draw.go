@@ -49,7 +49,7 @@ func (r row) line(i int) (line render.Line, own bool) {
 // margin is the width of the cursor's column.
 func (v *View) margin() int {
 	if v.HasCursor {
-		return 1
+		return 2
 	}
 	return 0
 }
@@ -115,14 +115,15 @@ func (v *View) heading(f *diff.File) row {
 // gap stands between two hunks, and names the definition that the second lies in.
 func (v *View) gap(f *diff.File, h diff.Hunk) render.Line {
 	const farthest = 500
-	text := strings.Repeat(" ", digits(f)-1) + "…"
+	theme, width := v.renderer.Theme, v.width-v.margin()
+	line := render.Line{render.Repeat("┄", digits(f)+2, theme.Rule)}
 	for i := h.New.From - 1; f.New.Text != "" && i >= max(h.New.From-farthest, 0); i-- {
 		if first := rune(f.NewLines[i][0]); unicode.IsLetter(first) || first == '_' {
-			text += "   " + shown(f, f.NewLines[i])
+			line = append(line, render.Styled(" "+shown(f, f.NewLines[i])+" ", theme.Muted)).Truncate(width)
 			break
 		}
 	}
-	return render.Line{render.Styled(text, v.renderer.Theme.Muted.Italic(true))}.Truncate(v.width - v.margin())
+	return append(line, render.Repeat("┄", width-line.Width(), theme.Rule))
 }
 
 // digits is the width of a file's line numbers.
@@ -138,15 +139,16 @@ func (v *View) lines(at Position) stretch {
 	if !v.twoColumns(v.Files[at.File]) {
 		return v.column(at, width, kind == diff.Removed)
 	}
-	width = (width - 1) / 2
+	rightWidth := width / 2
+	width -= rightWidth + 1
 	var left, right stretch
 	if kind != diff.Added {
 		left = v.column(at, width, true)
 	}
 	if other, paired := v.partner(at); paired {
-		right = v.column(other, width, false)
+		right = v.column(other, rightWidth, false)
 	} else if kind != diff.Removed {
-		right = v.column(at, width, false)
+		right = v.column(at, rightWidth, false)
 	}
 	side := func(s stretch, i int) render.Line {
 		if i >= s.count {
@@ -172,6 +174,9 @@ func (v *View) column(at Position, width int, old bool) stretch {
 		}
 		if i == 0 {
 			number.Text, sign.Text = fmt.Sprintf("%*d", numberWidth, c.New), " "+string(rune(c.Kind))+" "
+		}
+		if i > 0 && i < c.rows.To-c.rows.From {
+			sign = render.Styled(" ↪ ", number.Style)
 		}
 		if i == 0 && old {
 			number.Text = fmt.Sprintf("%*d", numberWidth, c.Old)

@@ -149,7 +149,8 @@ func reviewPictures(s *drive.Screen) {
 	if *pictures == "" {
 		return
 	}
-	s.Type("/\rg]")
+	s.Type("/\rg]]]")
+	s.WaitFor("hunk 2/2")
 	for _, shade := range []string{"dark", "light"} {
 		if shade == "light" {
 			dark := s.StyleOf("+5")
