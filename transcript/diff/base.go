@@ -20,7 +20,9 @@ func (b Base) Follow(latest, now string) Base {
 	if latest == now {
 		return b
 	}
-	base, from, to := splitLines(b.Text), splitLines(latest), splitLines(now)
+	base := splitLines(b.Text)
+	from := splitLines(latest)
+	to := splitLines(now)
 	authors, others := edits(from, base), edits(from, to)
 	var lines []string
 	var contested []Range

@@ -86,6 +86,11 @@ func TestManyChangesStayApart(t *testing.T) {
 	assert.Equal(t, 500, f.Added)
 }
 
+func TestAnAddedBlockEndsWithItsOwnBrace(t *testing.T) {
+	f := Compare(file("f", "a {\n}\nc {\n}\n"), file("f", "a {\n}\nb {\n}\nc {\n}\n"))
+	assert.Contains(t, f.HunkText(f.Hunks[0]), "+b {\n+}\n")
+}
+
 func TestWords(t *testing.T) {
 	old, new := Words("total = price * 2", "total = cost * 2 + tax")
 	assert.Equal(t, []Range{{8, 13}}, old)

@@ -38,7 +38,21 @@ func edits(old, new []string) (found []edit) {
 		}
 		oldAt, newAt = next.old+1, next.new+1
 	}
+	slideDown(found, old, new)
 	return found
+}
+
+// slideDown moves each run that is only added or only removed as far down as it means the same, so that
+// a block ends with its own closing line.
+func slideDown(found []edit, old, new []string) {
+	end := len(old)
+	for i := len(found) - 1; i >= 0; i-- {
+		e := &found[i]
+		for e.old.To < end && (e.old.size() == 0 && new[e.new.From] == new[e.new.To] || e.new.size() == 0 && old[e.old.From] == old[e.old.To]) {
+			*e = edit{Range{e.old.From + 1, e.old.To + 1}, Range{e.new.From + 1, e.new.To + 1}}
+		}
+		end = e.old.From - 1
+	}
 }
 
 type anchor struct{ old, new int }

@@ -58,7 +58,8 @@ func (st *Stack) Draw(area *canvas.Rect) {
 		title = append(title.Truncate(area.W/2), render.Styled(fmt.Sprintf(" · ▾ %s below", transcript.Count(hidden, "line")), theme.Warning))
 	}
 	st.screen.DrawRule(area.CutBottom(1), title)
-	if top := area.Y + area.H; !d.focused {
+	top := area.Y + area.H
+	if !d.focused {
 		st.screen.Canvas.OnClick(canvas.Rect{Y: top, W: area.W, H: bottom - top}, func() { d.focused = true })
 	}
 }

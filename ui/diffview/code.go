@@ -129,7 +129,8 @@ func (v *View) styled(at Position, c code, i int) render.Line {
 }
 
 func (v *View) tints(kind diff.Kind) (line, word tcell.Color) {
-	switch theme := v.renderer.Theme; kind {
+	theme := v.renderer.Theme
+	switch kind {
 	case diff.Added:
 		return theme.Added.Line, theme.Added.Word
 	case diff.Removed:

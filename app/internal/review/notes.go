@@ -47,7 +47,8 @@ func (rs *Reviews) Comment(r *Review, at Place, text string) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	rs.notes = slices.DeleteFunc(rs.notes, func(n Note) bool { return n.Place == at })
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		rs.notes = append(rs.notes, Note{Place: at, Text: text, code: r.codeAt(at)})
 		rs.notedScope = r.Scope
 	}
