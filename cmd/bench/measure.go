@@ -87,8 +87,9 @@ func (b *bench) onScreen(s *drive.Screen, act func(), texts ...string) time.Dura
 	start := time.Now()
 	act()
 	s.WaitFor(texts...)
-	defer b.notePeak(s.Host())
-	return time.Since(start)
+	took := time.Since(start)
+	b.notePeak(s.Host())
+	return took
 }
 
 // repeated is the median time from an action until the screen has changed.

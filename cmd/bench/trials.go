@@ -64,7 +64,9 @@ func sessionTrials() []trial {
 		trial{"attach", "screen", 1000, "blocks", resumed(func(b *bench, s *drive.Screen) time.Duration {
 			s.Submit("/detach")
 			s.Exit()
-			return b.firstFrame(endMark, "-c")
+			took := b.firstFrame(endMark, "-c")
+			b.notePeak(b.Hosts()[0].PID)
+			return took
 		})},
 		trial{"a key, with detach.enabled = false", "screen", 0, "blocks", func(b *bench) time.Duration {
 			b.Configure("chat", "detach.enabled = false")

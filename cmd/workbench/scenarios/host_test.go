@@ -49,12 +49,14 @@ func TestHostKeepsTheWorkAndTheDraftWhenTheWindowCloses(t *testing.T) {
 
 	finish()
 	require.Eventually(t, func() bool { return strings.Contains(h.Run("sessions", "live").Stdout, "idle") }, drive.Patience, drive.LookPause)
+	h.Env["SSH_AUTH_SOCK"] = "/new/agent"
 	s = h.StartSized(80, 24, "-c")
 	s.WaitFor("built", "queued-yes", "»»» half a thought", "2 inputs finished")
 	s.Key("ctrl-C")
 	s.Submit("print('n is', n)")
 	s.WaitFor("n is 99")
-	s.WaitDone(5)
+	run(s, 5, "!echo $SSH_AUTH_SOCK in $PWD")
+	s.WaitFor("/new/agent in " + h.Project)
 	s.Key("ctrl-D")
 	require.Zero(t, s.Exit())
 	assert.Contains(t, s.Text(), "Resume with: workbench -r")

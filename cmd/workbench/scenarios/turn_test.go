@@ -124,7 +124,7 @@ func TestTurnKilledInTheFirstOfTwoCalls(t *testing.T) {
 	h.Model.Script(scripted.Reply{Thinking: "Two steps.", Calls: []scripted.Call{turnShellCall("echo ran >> first; sleep 600"), turnShellCall("touch second")}})
 	s := h.Start("-p", "-y")
 	s.Submit("go")
-	s.Until("the first call to run", func(string) bool { return h.Exists("first") })
+	s.Until("the first call to run", func(string) bool { return h.Exists("first") && h.Read("first") != "" })
 	s.Kill()
 	turnRun(t, h, "-c", "-y", ".go on")
 	assert.Equal(t, 2, strings.Count(h.LastRequest(), `"tool_result"`))
