@@ -25,7 +25,7 @@ func (s *Session) Commands() []Command {
 		return slices.Index(slash.Groups, a.Group) - slices.Index(slash.Groups, b.Group)
 	})
 	// Last, so that no skill or server can take a built-in name.
-	return slices.Concat(table, s.guide.SkillCommands(), s.mcp.PromptCommands())
+	return slices.Concat(table, s.guide.SkillCommands(table), s.mcp.PromptCommands())
 }
 
 func (s *Session) command(name string) *Command {

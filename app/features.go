@@ -69,6 +69,7 @@ const (
 func (s *Session) Diagnose(ctx context.Context) []Finding {
 	return doctor.New(doctor.Options{
 		Config: s.config, Log: s.Log, Models: s.models, Servers: s.mcp, Redact: s.Secrets.Redact,
-		Kernel: s.code, KernelLabel: s.KernelLabel, Shell: s.modes[modes.Shell],
+		Unhonoured: func() []string { return append(s.hooks.Unhonoured(), s.guide.Unhonoured()...) },
+		Kernel:     s.code, KernelLabel: s.KernelLabel, Shell: s.modes[modes.Shell],
 	}).Diagnose(ctx)
 }

@@ -32,6 +32,7 @@ func (o Options) File() string { return cmp.Or(o.Path, filepath.Join(Dir(), "con
 // Config is the layered settings of a session. Any goroutine may use it.
 type Config struct {
 	path     string
+	dir      string
 	project  Project
 	changing sync.Mutex
 	state    atomic.Pointer[state]
@@ -42,6 +43,7 @@ type state struct {
 	layers   [layerCount]layer
 	settings *Settings
 	role     guidance.Role
+	claude   Claude
 	problems []error
 }
 
@@ -59,6 +61,7 @@ func Load(opts Options) (*Config, error) {
 		return nil, fmt.Errorf("cannot read the settings: %w", err)
 	}
 	c := &Config{path: path, project: FindProject(opts.Dir)}
+	c.dir, _ = filepath.Abs(opts.Dir) // the session fails by itself without a working directory
 	var first state
 	first.layers[variableLayer], err = fromVariables()
 	if err != nil {
@@ -75,6 +78,7 @@ func Load(opts Options) (*Config, error) {
 		}
 		first.problems = append(first.problems, err)
 	}
+	first.claude = c.readClaude(first.settings)
 	c.state.Store(&first)
 	return c, nil
 }
@@ -136,6 +140,7 @@ func (c *Config) change(edit func(*state) error) error {
 	if err := next.resolve(); err != nil && !slices.ContainsFunc(next.problems, func(known error) bool { return known.Error() == err.Error() }) {
 		next.problems = append(slices.Clip(next.problems), err)
 	}
+	next.claude = c.readClaude(next.settings)
 	c.state.Store(&next)
 	return nil
 }

@@ -111,14 +111,21 @@ func (p Project) Review() (Review, error) {
 	data, _ := os.ReadFile(p.recordPath())
 	known := json.Unmarshal(data, &before) == nil
 	review := Review{Known: known, record: trustRecord{p.Root, map[string]string{}}}
-	for _, path := range paths {
+	add := func(path string, data []byte) {
+		digest := fmt.Sprintf("%x", sha256.Sum256(data))
+		review.record.Digests[path] = digest
+		review.Files = append(review.Files, GuardedFile{path, textfile.Decode(data), known && before.Digests[path] != digest})
+	}
+	hooks, scripts := p.claudeHooks()
+	for _, file := range hooks {
+		add(file.Path, []byte(file.Text))
+	}
+	for _, path := range append(paths, scripts...) {
 		data, err := textfile.Bytes(filepath.Join(p.Root, path))
 		if err != nil {
 			return Review{}, err
 		}
-		digest := fmt.Sprintf("%x", sha256.Sum256(data))
-		review.record.Digests[path] = digest
-		review.Files = append(review.Files, GuardedFile{path, textfile.Decode(data), known && before.Digests[path] != digest})
+		add(path, data)
 	}
 	review.Trusted = known && maps.Equal(before.Digests, review.record.Digests)
 	return review, nil

@@ -10,6 +10,8 @@ type Settings struct {
 	Theme       string            `toml:"theme" default:"auto" help:"A theme's name, or auto to follow the terminal's background"`
 	Notify      string            `toml:"notify" default:"auto" help:"How to call you when long work ends or a question opens: auto, bell, off, or a command that gets the message as $1"`
 	Role        string            `toml:"role" help:"The role that sessions start with"`
+	Editing     string            `toml:"editing" default:"emacs" choices:"emacs,vi" help:"The keys that edit the composer"`
+	ClaudeHome  string            `toml:"claude_home" default:"ask" choices:"ask,read,ignore" help:"Whether your Claude Code set-up in ~/.claude is used"`
 	Permissions Permissions       `toml:"permissions"`
 	Agent       Agent             `toml:"agent"`
 	Checks      map[string]string `toml:"checks" help:"A command that checks each file of this glob after the model edits it; {file} is the file"`

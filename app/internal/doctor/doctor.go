@@ -62,6 +62,8 @@ type Options struct {
 	KernelLabel func() string
 	Shell       modes.Mode
 	Servers     Servers
+	// Unhonoured lists what has no effect here in the hooks and guidance that were written for other agents.
+	Unhonoured func() []string
 	// Redact withholds the secrets in what a server answered.
 	Redact func(string) string
 }
@@ -88,7 +90,7 @@ func (d *Doctor) Diagnose(ctx context.Context) []Finding {
 		running.Go(func() { found[i] = check(ctx) })
 	}
 	running.Wait()
-	return slices.Concat(settings, []Finding{diagnoseStorage()}, slices.Concat(found...), []Finding{diagnoseSandbox(), diagnoseDebugLog()})
+	return slices.Concat(settings, d.diagnoseClaude(), []Finding{diagnoseStorage()}, slices.Concat(found...), []Finding{diagnoseSandbox(), diagnoseDebugLog()})
 }
 
 // diagnoseSettings reads what the session said as it opened.

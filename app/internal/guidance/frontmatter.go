@@ -4,25 +4,80 @@ package guidance
 import (
 	"errors"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
 	"workbench/kernel/sys/textfile"
 )
 
-// Field is a single value from a file's front matter.
+// Field is one key's value in a file's front matter. Value is empty for a list or a table.
 type Field struct {
 	Value string
 	Line  int
+	list  []string
+}
+
+// text is the value, or a list as it was written.
+func (f Field) text() string {
+	if f.list != nil {
+		return "[" + strings.Join(f.list, ", ") + "]"
+	}
+	return f.Value
+}
+
+var listItem = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\s,(]+(\([^)]*\))?`) })
+
+// items reads a list, or text in which commas or spaces divide the items, as in "Read, Bash(git log *)".
+func (f Field) items() []string {
+	if f.list != nil {
+		return f.list
+	}
+	return listItem().FindAllString(f.Value, -1)
 }
 
 // document is markdown with optional YAML front matter.
 type document struct {
-	// fields has lower-case keys, and leaves out lists and tables.
+	path string
+	// fields has lower-case keys.
 	fields map[string]Field
 	body   string
+}
+
+// field finds a key, with or without hyphens and underscores.
+func (d document) field(key string) Field {
+	plain := strings.NewReplacer("-", "", "_", "").Replace
+	for _, written := range slices.Sorted(maps.Keys(d.fields)) {
+		if strings.EqualFold(plain(written), plain(key)) {
+			return d.fields[written]
+		}
+	}
+	return Field{}
+}
+
+// given lists those of some keys that the document has.
+func (d document) given(keys ...string) []string {
+	return slices.DeleteFunc(keys, func(key string) bool { return d.field(key).Line == 0 })
+}
+
+func (d document) flag(key string, otherwise bool) (bool, error) {
+	field := d.field(key)
+	if field.Value == "" {
+		return otherwise, nil
+	}
+	value, ok := textfile.Bool(field.Value)
+	if !ok {
+		return otherwise, d.problem(field.Line, key+" takes true or false")
+	}
+	return value, nil
+}
+
+func (d document) problem(line int, message string) error {
+	return textfile.Problem{Path: d.path, Line: line, Err: errors.New(message)}
 }
 
 func readDocument(path string) (document, error) {
@@ -38,13 +93,13 @@ func parseDocument(path, text string) (document, error) {
 	opening := textfile.LineAt(text, len(text)-len(strings.TrimLeft(text, " \t\n")))
 	lines := strings.Split(text, "\n")
 	if strings.TrimSpace(lines[opening-1]) != "---" {
-		return document{body: strings.TrimSpace(text)}, nil
+		return document{path: path, body: strings.TrimSpace(text)}, nil
 	}
 	for end := opening; end < len(lines); end++ {
 		if fence(lines[end]) {
 			clear(lines[:opening]) // YAML then counts lines as the file does
 			fields, err := parseFields(path, lines[:end])
-			return document{fields, strings.TrimSpace(strings.Join(lines[end+1:], "\n"))}, err
+			return document{path, fields, strings.TrimSpace(strings.Join(lines[end+1:], "\n"))}, err
 		}
 	}
 	return document{}, textfile.Problem{Path: path, Line: opening, Err: errors.New("this front matter has no closing ---")}
@@ -73,9 +128,18 @@ func parseFields(path string, lines []string) (map[string]Field, error) {
 		return nil, textfile.Problem{Path: path, Line: table.Line, Err: errors.New("front matter is lines of the form key: value")}
 	}
 	for i := 0; i < len(table.Content); i += 2 {
-		if key, value := table.Content[i], table.Content[i+1]; value.Kind == yaml.ScalarNode && value.Tag != "!!null" {
-			fields[strings.ToLower(key.Value)] = Field{strings.TrimSpace(value.Value), key.Line}
+		key, value := table.Content[i], table.Content[i+1]
+		if value.Tag == "!!null" {
+			continue
 		}
+		field := Field{Value: strings.TrimSpace(value.Value), Line: key.Line}
+		if value.Kind == yaml.SequenceNode {
+			field.list = []string{}
+			for _, item := range value.Content {
+				field.list = append(field.list, item.Value)
+			}
+		}
+		fields[strings.ToLower(key.Value)] = field
 	}
 	return fields, nil
 }
@@ -86,9 +150,9 @@ func quoteProse(lines []string) string {
 	var text strings.Builder
 	for _, line := range lines {
 		key, value, _ := strings.Cut(line, ": ")
-		isProse := slices.Contains([]string{"description", "argument-hint", "when_to_use"}, strings.ToLower(key))
+		isProse := slices.Contains([]string{"description", "argument-hint", "when_to_use", "tools", "allowed-tools"}, strings.ToLower(key))
 		value = strings.TrimSpace(value)
-		if isProse && value != "" && !strings.ContainsAny(value[:1], `"'|>`) {
+		if isProse && value != "" && !strings.ContainsAny(value[:1], `"'|>`) && (value[0] != '[' || !strings.HasSuffix(key, "tools")) {
 			line = key + ": '" + strings.ReplaceAll(value, "'", "''") + "'"
 		}
 		text.WriteString(line + "\n")

@@ -23,12 +23,20 @@ func tree(t *testing.T, files map[string]string) string {
 	return root
 }
 
+func instructionsIn(repository string, folders []string) ([]Instruction, []error) {
+	var in Instructions
+	for _, folder := range folders {
+		in.ReadFolder(repository, folder)
+	}
+	return in.Found, in.Problems
+}
+
 func TestInstructionsRunFromTheRootDown(t *testing.T) {
 	root := tree(t, map[string]string{
 		"AGENTS.md": "\uFEFFone\r\n", "WORKBENCH.md": "two", "CLAUDE.md": "not beside those",
 		"a/claude.md": "three", "a/b/AGENTS.md": strings.Repeat("x", 200<<10), "a/b/c/AGENTS.md": "not below",
 	})
-	found, problems := Instructions(root, InstructionFolders(root, filepath.Join(root, "a/b")))
+	found, problems := instructionsIn(root, InstructionFolders(root, filepath.Join(root, "a/b")))
 	var texts []string
 	for _, instruction := range found {
 		texts = append(texts, instruction.Text)
@@ -45,7 +53,7 @@ func TestClaudeImportsStayInTheRepository(t *testing.T) {
 	})
 	root := filepath.Join(home, "repo")
 	require.NoError(t, os.Symlink("../diary.md", filepath.Join(root, "link.md")))
-	found, problems := Instructions(root, []string{root})
+	found, problems := instructionsIn(root, []string{root})
 	assert.Equal(t, []Instruction{
 		{root + "/CLAUDE.md", text}, {root + "/docs/style.md", "@./more.md"}, {root + "/docs/more.md", "round to @../CLAUDE.md"},
 	}, found)
@@ -61,10 +69,10 @@ func TestAProjectCannotLinkToTheUsersOtherFiles(t *testing.T) {
 		require.NoError(t, os.Symlink(target, filepath.Join(root, link)))
 	}
 	require.NoError(t, sys.MakeNamedPipe(filepath.Join(root, "skills/pipe.md")))
-	found, problems := Instructions(root, InstructionFolders(root, filepath.Join(root, "docs")))
+	found, problems := instructionsIn(root, InstructionFolders(root, filepath.Join(root, "docs")))
 	assert.Equal(t, []Instruction{{filepath.Join(root, "docs/AGENTS.md"), "rules"}}, found)
 	assert.Len(t, problems, 2)
-	skills, _, problems := FindSkills([]SkillFolder{{filepath.Join(root, "skills"), root}}, nil)
+	skills, _, problems := FindSkills([]Folder{{Path: filepath.Join(root, "skills"), Repository: root}}, nil)
 	assert.Empty(t, skills)
 	assert.Len(t, problems, 2)
 }
@@ -79,7 +87,7 @@ func TestSkills(t *testing.T) {
 		"project/open.md":      "\n---\nname: open\n",
 		"project/tabbed.md":    "---\nname: tabbed\nmetadata: a: b\n---\n",
 	})
-	skills, _, problems := FindSkills([]SkillFolder{{Path: root + "/user"}, {Path: root + "/none"}, {root + "/project", root}}, func() bool { return true })
+	skills, _, problems := FindSkills([]Folder{{Path: root + "/user"}, {Path: root + "/none"}, {Path: root + "/project", Repository: root}}, func() bool { return true })
 	described := map[string]string{}
 	for _, skill := range skills {
 		described[skill.Name] = skill.Description
@@ -87,7 +95,7 @@ func TestSkills(t *testing.T) {
 	require.Equal(t, map[string]string{"folded": "two lines", "pdf": "Use when: it's a PDF", "plain-notes": "Take notes"}, described)
 	assert.True(t, skills[0].UserOnly)
 	assert.Regexp(t, `open.md:2: .*no closing.*\n.*tabbed.md:3: .*\n.*unsure.md:3: .*true or false`, errors.Join(problems...).Error())
-	text, err := skills[1].Load()
+	text, _, err := skills[1].Load(Use{})
 	require.NoError(t, err)
 	assert.True(t, strings.HasSuffix(text, "/project/pdf.\n\nBody\n---\nMore"), text)
 }

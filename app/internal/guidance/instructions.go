@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"workbench/kernel/sys/textfile"
 )
@@ -15,8 +13,8 @@ import (
 // maxPromptFile is the most bytes of a file that goes whole into every request.
 const maxPromptFile = 128 << 10
 
-// maxImportDepth is how far a CLAUDE.md's imports are followed.
-const maxImportDepth = 5
+// Anywhere stands for the repository of the user's own files, which may import and link to any markdown.
+const Anywhere = "/"
 
 // Instruction is one file of standing instructions.
 type Instruction struct{ Path, Text string }
@@ -32,55 +30,55 @@ func InstructionFolders(repository, dir string) []string {
 	return folders
 }
 
-// Instructions reads each folder's AGENTS.md and WORKBENCH.md, or else its CLAUDE.md with what that imports.
-func Instructions(repository string, folders []string) (found []Instruction, problems []error) {
-	var read func(path string, depth int)
-	read = func(path string, depth int) {
-		text, err := "", checkLink(path, repository)
-		if err == nil {
-			text, err = ReadForPrompt(path)
-		}
-		if err != nil {
-			problems = append(problems, err)
-		}
-		if err != nil || text == "" || slices.ContainsFunc(found, func(i Instruction) bool { return i.Text == text }) {
-			return
-		}
-		found = append(found, Instruction{path, text})
-		if depth > 0 {
-			for _, imported := range imports(path, text, repository) {
-				read(imported, depth-1)
-			}
-		}
-	}
-	for _, folder := range folders {
-		paths, depth := findInAnyCase(folder, "AGENTS.md", "WORKBENCH.md"), 0
-		if len(paths) == 0 {
-			paths, depth = findInAnyCase(folder, "CLAUDE.md"), maxImportDepth
-		}
-		for _, path := range paths {
-			read(path, depth)
-		}
-	}
-	return found, problems
+// Instructions gathers standing instructions, the weakest first. The zero value is empty and ready.
+type Instructions struct {
+	Found    []Instruction
+	Problems []error
+	// Unread says which files are passed over, and why.
+	Unread []string
 }
 
-// importOrCode matches code too, so that an @ in it is passed over.
-var importOrCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?s:```.*?```)|`[^`\n]*`|\\B@([^\\s`]+)") })
-
-// imports lists the markdown files of the repository that a text names as @path. Any other stays a
-// mention, which the model can follow through the gate.
-func imports(from, text, repository string) (paths []string) {
-	for _, match := range importOrCode().FindAllStringSubmatch(text, -1) {
-		path := filepath.Join(filepath.Dir(from), strings.TrimRight(match[1], ".,;:)*"))
-		relative, _ := filepath.Rel(repository, path) // both are absolute
-		if _, isMarkdown := markdownName(filepath.Base(path)); match[1] != "" && isMarkdown && filepath.IsLocal(relative) {
-			if _, err := os.Stat(path); err == nil {
-				paths = append(paths, path)
-			}
+// ReadFolder reads a folder's AGENTS.md and WORKBENCH.md, and its CLAUDE.local.md. Beside either of the
+// first two, a CLAUDE.md is taken for a copy unless it imports one of them.
+func (in *Instructions) ReadFolder(repository, folder string) {
+	native := findInAnyCase(folder, "AGENTS.md", "WORKBENCH.md")
+	for _, path := range native {
+		in.read(repository, path, 0)
+	}
+	for _, path := range findInAnyCase(folder, "CLAUDE.md") {
+		text, _ := ReadForPrompt(path) // read reports it
+		extends := slices.ContainsFunc(mentions(path, text), func(named string) bool { return slices.Contains(native, named) })
+		if len(native) == 0 || extends {
+			in.read(repository, path, maxImportDepth)
+		} else if !in.has(text) {
+			in.Unread = append(in.Unread, fmt.Sprintf("%s is left out beside %s, unless it imports that as @%[2]s", path, filepath.Base(native[0])))
 		}
 	}
-	return paths
+	for _, path := range findInAnyCase(folder, "CLAUDE.local.md") {
+		in.read(repository, path, maxImportDepth)
+	}
+}
+
+func (in *Instructions) has(text string) bool {
+	return text == "" || slices.ContainsFunc(in.Found, func(i Instruction) bool { return i.Text == text })
+}
+
+// read adds a file, and its imports to some depth.
+func (in *Instructions) read(repository, path string, depth int) {
+	text, err := "", checkLink(path, repository)
+	if err == nil {
+		text, err = ReadForPrompt(path)
+	}
+	if err != nil {
+		in.Problems = append(in.Problems, err)
+	}
+	if err != nil || in.has(text) {
+		return
+	}
+	in.Found = append(in.Found, Instruction{path, text})
+	if depth > 0 {
+		in.followImports(repository, Instruction{path, text}, depth-1)
+	}
 }
 
 // ReadForPrompt reads a file that goes whole into every request. A missing one is empty.

@@ -21,3 +21,26 @@ func ParseJSON(path, text string) (hujson.Value, error) {
 	}
 	return root, nil
 }
+
+// StandardJSON blanks out comments and trailing commas. It refuses a key that stands twice, since
+// decoding would keep only the second.
+func StandardJSON(path, text string) ([]byte, error) {
+	root, err := ParseJSON(path, text)
+	if err != nil {
+		return nil, err
+	}
+	for value := range root.All() {
+		if object, ok := value.Value.(*hujson.Object); ok {
+			seen := map[string]bool{}
+			for _, member := range object.Members {
+				name := member.Name.Value.(hujson.Literal).String()
+				if seen[name] {
+					return nil, Problem{Path: path, Line: LineAt(text, member.Name.StartOffset), Err: fmt.Errorf("%q stands twice; join the two", name)}
+				}
+				seen[name] = true
+			}
+		}
+	}
+	root.Standardize()
+	return root.Pack(), nil
+}

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
 	"workbench/kernel/sys/textfile"
@@ -51,7 +50,7 @@ func decode[G any](path, text string) (doc document[G], err error) {
 		if encoded, err = json.Marshal(tree); err == nil {
 			err = json.Unmarshal(encoded, &doc)
 		}
-	} else if standard, fault := standardJSON(path, text); fault != nil {
+	} else if standard, fault := textfile.StandardJSON(path, text); fault != nil {
 		return doc, fault
 	} else if err = json.Unmarshal(standard, &doc); err != nil {
 		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -65,29 +64,6 @@ func decode[G any](path, text string) (doc document[G], err error) {
 		return doc, textfile.Problem{Path: path, Line: textfile.LineAt(text, int(offset)), Err: err}
 	}
 	return doc, nil
-}
-
-// standardJSON blanks out comments and trailing commas. It refuses a key that stands twice, since
-// decoding would keep only the second.
-func standardJSON(path, text string) ([]byte, error) {
-	root, err := textfile.ParseJSON(path, text)
-	if err != nil {
-		return nil, err
-	}
-	for value := range root.All() {
-		if object, ok := value.Value.(*hujson.Object); ok {
-			seen := map[string]bool{}
-			for _, member := range object.Members {
-				name := member.Name.Value.(hujson.Literal).String()
-				if seen[name] {
-					return nil, textfile.Problem{Path: path, Line: textfile.LineAt(text, member.Name.StartOffset), Err: fmt.Errorf("%q stands twice; join the two", name)}
-				}
-				seen[name] = true
-			}
-		}
-	}
-	root.Standardize()
-	return root.Pack(), nil
 }
 
 func yamlLine(err error) string {

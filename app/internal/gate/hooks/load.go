@@ -49,6 +49,8 @@ type Hook struct {
 	conditions []rule.Rule
 	// mayNotAllow is set where the hook may have been meant for fewer calls than it gets.
 	mayNotAllow bool
+	// needsTrust is set for a project's hook.
+	needsTrust bool
 }
 
 // Line is the hook's command with its arguments.

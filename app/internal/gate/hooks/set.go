@@ -22,6 +22,7 @@ import (
 type Options struct {
 	Host    slash.Host
 	Project config.Project
+	Claude  func() config.Claude
 	// Added are the tools of a Go caller.
 	Added   []tools.Tool
 	Environ func() []string
@@ -77,14 +78,18 @@ func (s *Set) current() []Hook {
 	if s.opts.Project.Trusted() {
 		more, faults := Load(s.opts.Added, s.projectFolders...)
 		if s.opts.Project.Trusted() {
+			for i := range more {
+				more[i].needsTrust = true
+			}
 			loaded, problems = append(loaded, more...), append(problems, faults...)
 		}
 	}
 	for _, problem := range problems {
 		s.opts.Host.Warn(problem)
 	}
-	s.hooks, s.loaded = loaded, true
-	return loaded
+	s.hooks = append(loaded, s.loadClaude()...)
+	s.loaded = true
+	return s.hooks
 }
 
 // Reload reads the hooks' files again.
@@ -103,7 +108,7 @@ func (s *Set) Runner() Runner {
 	}
 	trusted := sync.OnceValue(s.opts.Project.Trusted)
 	for i, hook := range loaded {
-		if slices.Contains(s.projectFolders, filepath.Dir(hook.File)) && !trusted() {
+		if hook.needsTrust && !trusted() {
 			loaded[i].Withheld = errors.New("did not run, because the project's files have changed since /trust")
 		}
 	}
@@ -249,7 +254,7 @@ func (s *Set) list(_ context.Context, argument string) (string, error) {
 	if text.Len() == 0 {
 		fmt.Fprintf(&text, "There are no hooks. Yours go in %s.\n", config.WithTilde(Files(config.Dir())[0]))
 	}
-	if waiting, faults := Load(s.opts.Added, s.projectFolders...); len(waiting)+len(faults) > 0 && !s.opts.Project.Trusted() {
+	if waiting, faults := Load(s.opts.Added, s.projectFolders...); (len(waiting)+len(faults) > 0 || s.claudeHooksWait()) && !s.opts.Project.Trusted() {
 		text.WriteString("This project's hooks, as they are now, are off until you /trust them.")
 	}
 	return text.String(), nil

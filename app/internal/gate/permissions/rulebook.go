@@ -42,6 +42,12 @@ func (b *rulebook) scopes() (rules [3]gate.Rules, err error) {
 	permissions := b.config.Get().Permissions
 	rules[0] = gate.Rules{Allow: permissions.Allow, Ask: permissions.Ask, Deny: permissions.Deny}
 	rules[1], err = b.project.Load()
+	claude := b.config.Claude().Settings
+	imported := rule.Import(claude)
+	rules[0] = rules[0].Plus(gate.Rules{Ask: imported.Ask, Deny: imported.Deny})
+	for _, file := range claude {
+		err = errors.Join(err, file.Fault)
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	rules[2] = b.session
@@ -145,7 +151,7 @@ func (b *rulebook) remove(text string, scopes []string) (string, error) {
 		}
 	}
 	if !removed {
-		return "", fmt.Errorf("you have no rule %q to remove; one from a project's config.toml or a flag must be removed there", text)
+		return "", fmt.Errorf("you have no rule %q to remove; one from a project's config.toml, .claude or a flag must be removed there", text)
 	}
 	return fmt.Sprintf("Removed the rule %s.", text), nil
 }

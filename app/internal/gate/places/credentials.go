@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,7 +29,6 @@ const homeCredentials = `.ssh git gh ssh scp sftp rsync
 	.vault-token vault
 	.password-store
 	.codex
-	.claude
 	.claude.json
 	.cache/huggingface/token
 	.local/share/keyrings
@@ -42,8 +42,26 @@ func credentialPaths(home, settings string) []string {
 	for line := range strings.Lines(homeCredentials) {
 		paths = append(paths, filepath.Join(home, strings.Fields(line)[0]))
 	}
+	paths = append(paths, claudeCredentials(filepath.Join(home, ".claude"))...)
 	for i, path := range paths {
 		paths[i] = Resolve(path)
+	}
+	return paths
+}
+
+// claudeCredentials is Claude Code's folder, with its login and its transcripts, but for the skills in it,
+// which need their own files.
+func claudeCredentials(folder string) []string {
+	entries, _ := os.ReadDir(folder) // one that cannot be listed is guarded whole
+	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == "skills" }) {
+		return []string{folder}
+	}
+	paths := []string{filepath.Join(folder, ".credentials.json"), filepath.Join(folder, "projects")}
+	for _, entry := range entries {
+		// A link leads to where the user keeps and edits their set-up.
+		if entry.Name() != "skills" && entry.Type()&fs.ModeSymlink == 0 {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
 	}
 	return paths
 }

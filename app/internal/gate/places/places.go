@@ -141,7 +141,7 @@ func (m *Map) Controls(path string) bool {
 	inside := strings.ToLower(strings.TrimPrefix(path, m.Workspace)) + "/"
 	named := func(part string) bool { return strings.Contains(inside, part) }
 	return Within(m.Settings, path) || path == m.settingsFile ||
-		slices.ContainsFunc([]string{"/.git/", "/.workbench/", "/.agents/", "/.mcp.json/"}, named)
+		slices.ContainsFunc([]string{"/.git/", "/.workbench/", "/.agents/", "/.claude/", "/.mcp.json/"}, named)
 }
 
 // Temporary reports whether a path is in a temp or cache folder.

@@ -20,6 +20,8 @@ import (
 // Host is what a guide needs of the session.
 type Host interface {
 	slash.Host
+	// ID names the session.
+	ID() string
 	// Set changes a setting for the session.
 	Set(key, value string) error
 }
@@ -31,16 +33,18 @@ type Options struct {
 	Faults *slash.Faults
 	// Prompt runs a prompt that a command made, in which no reference expands.
 	Prompt func(ctx context.Context, text string) error
-	// PromptWith runs the argument of the command under ctx as a prompt, with an attachment.
-	PromptWith func(ctx context.Context, attachment transcript.Block) error
+	// PromptWith runs the argument of the command under ctx as a prompt, after a lead and with an attachment.
+	PromptWith func(ctx context.Context, lead string, attachment transcript.Block) error
+	// AgentModel finds the model that an agent asks for. It is empty for the session's own.
+	AgentModel func(wish string, mayLeaveProvider bool) (string, error)
 	// Edit opens a file in the user's editor. It returns what to print.
 	Edit func(path string) (string, error)
 }
 
 // Guide is the guidance of one session. Any goroutine may use it.
 type Guide struct {
-	opts        Options
-	foundSkills atomic.Pointer[skillSet] // nil until first needed
+	opts  Options
+	found atomic.Pointer[library] // nil until first needed
 }
 
 // New reads no file yet.
@@ -61,16 +65,29 @@ func (g *Guide) Commands() []slash.Command {
 func (g *Guide) SystemPrompt(builtin string) string {
 	custom, customErr := guidance.ReadForPrompt(filepath.Join(config.Dir(), "system.md"))
 	memory, memoryErr := guidance.ReadForPrompt(string(UserMemory()))
-	dir := g.opts.Host.Dir()
-	repository := config.FindProject(dir).Repository
-	own, ownProblems := guidance.Instructions("/", []string{config.Dir()})
-	project, problems := guidance.Instructions(repository, guidance.InstructionFolders(repository, dir))
-	skills := g.skills()
-	g.opts.Faults.Report(slices.Concat([]error{customErr, memoryErr}, ownProblems, problems, skills.problems)...)
+	instructions, skills := g.instructions(), g.library()
+	g.opts.Faults.Report(slices.Concat([]error{customErr, memoryErr}, instructions.Problems, skills.problems)...)
 	return guidance.Prompt{
-		Base: cmp.Or(custom, builtin), Role: g.opts.Config.Role(), Instructions: append(own, project...),
+		Base: cmp.Or(custom, builtin), Role: g.opts.Config.Role(), Instructions: instructions.Found,
 		Skills: skills.forModel, Memory: memory,
 	}.String()
+}
+
+// instructions are the user's own, and then those of each folder down to the shell's.
+func (g *Guide) instructions() (in guidance.Instructions) {
+	if home := g.opts.Config.Claude().Home; home != "" {
+		in.ReadClaudeFolder(guidance.Anywhere, home)
+	}
+	in.ReadFolder(guidance.Anywhere, config.Dir())
+	dir := g.opts.Host.Dir()
+	repository := config.FindProject(dir).Repository
+	for _, folder := range guidance.InstructionFolders(repository, dir) {
+		if config.HasProjectClaude(folder) {
+			in.ReadClaudeFolder(repository, filepath.Join(folder, ".claude"))
+		}
+		in.ReadFolder(repository, folder)
+	}
+	return in
 }
 
 func (g *Guide) draftInstructions(ctx context.Context, wishes string) (string, error) {

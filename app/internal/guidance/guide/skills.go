@@ -3,10 +3,8 @@ package guide
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"workbench/app/config"
 	"workbench/app/internal/guidance"
@@ -18,27 +16,6 @@ import (
 
 // skillMark is the key in Meta.Extra that names the skill which a block holds.
 const skillMark = "skill"
-
-type skillSet struct {
-	all, forModel []guidance.Skill
-	// waiting are the project's skills that would replace the user's own, once it is trusted.
-	waiting  []guidance.Skill
-	problems []error
-}
-
-func (g *Guide) skills() *skillSet {
-	if found := g.foundSkills.Load(); found != nil {
-		return found
-	}
-	home, _ := os.UserHomeDir() // the settings refuse to load without one
-	project := g.opts.Config.Project()
-	var found skillSet
-	folders := guidance.SkillFolders(home, config.Dir(), project.Repository, project.Root)
-	found.all, found.waiting, found.problems = guidance.FindSkills(folders, sync.OnceValue(project.Trusted))
-	found.forModel = slices.DeleteFunc(slices.Clone(found.all), func(skill guidance.Skill) bool { return skill.UserOnly })
-	g.foundSkills.Store(&found)
-	return &found
-}
 
 func skillNames(skills []guidance.Skill) []string {
 	names := make([]string, len(skills))
@@ -61,12 +38,6 @@ func withOrigin(skill guidance.Skill) string {
 	return fmt.Sprintf("%s (%s)", skill.Name, config.WithTilde(skill.Path))
 }
 
-// ReloadSkills has the skills found again when they are next needed.
-func (g *Guide) ReloadSkills() { g.foundSkills.Store(nil) }
-
-// WaitingSkills names the project's skills that would replace the user's own, once it is trusted.
-func (g *Guide) WaitingSkills() []string { return skillNames(g.skills().waiting) }
-
 // LoadedSkillFolders are the folders of the user's own skills that this transcript has loaded, with
 // symlinks resolved. A project's are left out, since a link could lead anywhere.
 func (g *Guide) LoadedSkillFolders() (folders []string) {
@@ -74,7 +45,7 @@ func (g *Guide) LoadedSkillFolders() (folders []string) {
 	for _, b := range g.opts.Host.Log().Snapshot().Blocks {
 		loaded[b.Meta.Extra[skillMark]] = true
 	}
-	for _, skill := range g.skills().all {
+	for _, skill := range g.library().all {
 		if loaded[skill.Name] && skill.Own() && skill.Folder() != "" {
 			folders = append(folders, tools.Resolve("/", skill.Folder()))
 		}
@@ -82,13 +53,16 @@ func (g *Guide) LoadedSkillFolders() (folders []string) {
 	return folders
 }
 
+func (g *Guide) use(arguments string) guidance.Use {
+	return guidance.Use{Arguments: arguments, Project: g.opts.Config.Project().Root, SessionID: g.opts.Host.ID()}
+}
+
 // skillBlock holds a skill's text for the model.
-func skillBlock(skill guidance.Skill, kind transcript.Kind) (transcript.Block, error) {
-	text, err := skill.Load()
+func skillBlock(skill guidance.Skill, kind transcript.Kind, text string) transcript.Block {
 	return transcript.Block{Kind: kind, Text: text, Meta: transcript.Meta{
 		Name: "skill " + withOrigin(skill), Title: "Loaded the skill " + withOrigin(skill),
 		Language: "markdown", Extra: map[string]string{skillMark: skill.Name},
-	}}, err
+	}}
 }
 
 // activeSkills are those whose text the model gets in the next request.
@@ -108,12 +82,9 @@ func (g *Guide) activeSkills() map[string]bool {
 	return active
 }
 
-// CheckSkills reports the skills that cannot be read.
-func (g *Guide) CheckSkills() { g.opts.Faults.Report(g.skills().problems...) }
-
 // Tools has the tool that loads a skill, if the model may load any.
 func (g *Guide) Tools() []tools.Tool {
-	if len(g.skills().forModel) == 0 {
+	if len(g.library().forModel) == 0 {
 		return nil
 	}
 	return []tools.Tool{g.skillTool()}
@@ -121,51 +92,74 @@ func (g *Guide) Tools() []tools.Tool {
 
 func (g *Guide) skillTool() tools.Tool {
 	type arguments struct {
-		Name string `json:"name"`
+		Name      string `json:"name"`
+		Arguments string `json:"arguments,omitempty"`
 	}
 	return tools.Define("activate_skill", tools.Read, "Load a skill's instructions.", func(_ context.Context, args arguments) (*tools.Action, error) {
-		skill, err := findSkill(g.skills().forModel, args.Name)
+		skill, err := findSkill(g.library().forModel, args.Name)
 		if err != nil {
 			return nil, err
 		}
 		return &tools.Action{Title: withOrigin(skill), Run: func(_ context.Context, grant tools.Grant) error {
-			block, err := skillBlock(skill, transcript.Result)
+			text, _, err := skill.Load(g.use(args.Arguments))
 			if err == nil {
-				grant.Out.Add(block)
+				grant.Out.Add(skillBlock(skill, transcript.Result, text))
 			}
 			return err
 		}}, nil
 	})
 }
 
-// SkillCommands has a command for each skill. Once the skills are loaded it is cheap.
-func (g *Guide) SkillCommands() []slash.Command {
+// SkillCommands has a command for each skill. One whose name is taken gets "skill:" before it.
+// Once the skills are loaded it is cheap.
+func (g *Guide) SkillCommands(taken []slash.Command) []slash.Command {
 	var table []slash.Command
-	for _, skill := range g.skills().all {
-		table = append(table, slash.Command{
+	for _, skill := range g.library().all {
+		if skill.ModelOnly {
+			continue
+		}
+		command := slash.Command{
 			Name: skill.Name, Group: "Skills", Usage: "[PROMPT]", Help: transcript.Brief(skill.Description), Queue: modes.Prompt,
-			Run: func(ctx context.Context, prompt string) (string, error) {
-				if prompt == "" {
-					return g.loadSkill(skill)
-				}
-				block, err := skillBlock(skill, transcript.Attachment)
-				if err != nil {
-					return "", err
-				}
-				return "", g.opts.PromptWith(ctx, block)
-			},
-		})
+			Run: func(ctx context.Context, arguments string) (string, error) { return g.runSkill(ctx, skill, arguments) },
+		}
+		if slices.ContainsFunc(taken, func(c slash.Command) bool { return c.Name == skill.Name || slices.Contains(c.Aliases, skill.Name) }) {
+			command.Name = "skill:" + skill.Name
+		}
+		if hint := skill.ArgumentHint; strings.HasPrefix(hint, "[") {
+			command.Usage = hint
+		} else if hint != "" {
+			command.Usage = fmt.Sprintf("[%.40s]", hint)
+		}
+		table = append(table, command)
 	}
 	return table
+}
+
+// runSkill prompts with a skill. Words that are its arguments would make no request by themselves.
+func (g *Guide) runSkill(ctx context.Context, skill guidance.Skill, arguments string) (string, error) {
+	if arguments == "" && !skill.IsCommand() {
+		return g.loadSkill(skill)
+	}
+	text, takesArguments, err := skill.Load(g.use(arguments))
+	if err != nil {
+		return "", err
+	}
+	lead := ""
+	if arguments == "" {
+		lead = fmt.Sprintf("Follow the skill %s.", skill.Name)
+	} else if takesArguments || skill.IsCommand() {
+		lead = fmt.Sprintf("Follow the skill %s: ", skill.Name)
+	}
+	return "", g.opts.PromptWith(ctx, lead, skillBlock(skill, transcript.Attachment, text))
 }
 
 func (g *Guide) loadSkill(skill guidance.Skill) (string, error) {
 	if g.activeSkills()[skill.Name] {
 		return fmt.Sprintf("The skill %s is active already.", skill.Name), nil
 	}
-	block, err := skillBlock(skill, transcript.Event)
+	text, _, err := skill.Load(g.use(""))
 	if err == nil {
-		g.opts.Host.Log().Add(block)
+		g.opts.Host.Log().Add(skillBlock(skill, transcript.Event, text))
 	}
 	return "", err
 }
@@ -176,7 +170,7 @@ func (g *Guide) skillsCommand() slash.Command {
 		Run: g.manageSkills,
 		Complete: func(before []string) []string {
 			if len(before) == 1 && (before[0] == "show" || before[0] == "load") {
-				return skillNames(g.skills().all)
+				return skillNames(g.library().all)
 			}
 			return slash.Offer("show", "load", "active", "reload")(before)
 		},
@@ -196,19 +190,19 @@ func (g *Guide) manageSkills(_ context.Context, argument string) (string, error)
 		name = verb
 	}
 	g.CheckSkills()
-	skill, err := findSkill(g.skills().all, name)
+	skill, err := findSkill(g.library().all, name)
 	if err != nil {
 		return "", err
 	}
 	if verb == "load" {
 		return g.loadSkill(skill)
 	}
-	text, err := skill.Load()
+	text, _, err := skill.Load(g.use("$ARGUMENTS"))
 	return fmt.Sprintf("%s\n%s\n\n%s", skill.Path, skill.Description, text), err
 }
 
 func (g *Guide) listSkills(onlyActive bool) (string, error) {
-	found, active := g.skills(), g.activeSkills()
+	found, active := g.library(), g.activeSkills()
 	var rows [][]string
 	for _, skill := range found.all {
 		if active[skill.Name] {
@@ -220,6 +214,11 @@ func (g *Guide) listSkills(onlyActive bool) (string, error) {
 	for _, skill := range found.waiting {
 		if !onlyActive {
 			rows = append(rows, []string{skill.Name + " (off)", "This project's, which replaces yours only after /trust"})
+		}
+	}
+	for _, agent := range found.agents {
+		if !onlyActive {
+			rows = append(rows, []string{agent.Name + " (agent)", transcript.Brief(agent.Description)})
 		}
 	}
 	g.opts.Faults.Forget(found.problems...)
