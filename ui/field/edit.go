@@ -56,15 +56,18 @@ func (f *Field) reach(to Motion) int {
 }
 
 // Left is one whole character back.
-func Left(f *Field) int {
+func Left(f *Field) int { return CharacterBefore(f.text, f.cursor) }
+
+// CharacterBefore is where the character starts that holds the byte before an offset.
+func CharacterBefore(text string, offset int) int {
 	// Characters are found forward, from a place where one surely starts.
-	at := max(f.cursor-1, 0)
-	for at > 0 && f.cursor-at < 1024 && f.text[at] >= utf8.RuneSelf {
+	at := max(offset-1, 0)
+	for at > 0 && offset-at < 1024 && text[at] >= utf8.RuneSelf {
 		at--
 	}
-	for at < f.cursor {
-		size, _ := render.Next(f.text[at:])
-		if at+size >= f.cursor {
+	for at < offset {
+		size, _ := render.Next(text[at:])
+		if at+size >= offset {
 			break
 		}
 		at += size

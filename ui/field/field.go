@@ -23,8 +23,10 @@ type Field struct {
 	undone, redone []state
 	// typingAt is where the last character went in, so that a word undoes as one.
 	typingAt int
-	killed   state
-	shown    shown
+	// While inStep, all changes undo as one. stepSaved is set after the first of them.
+	inStep, stepSaved bool
+	killed            state
+	shown             shown
 }
 
 type state struct {
@@ -87,9 +89,7 @@ func (f *Field) Rewrite(text string) {
 	for tail < min(len(text), len(f.text))-head && text[len(text)-1-tail] == f.text[len(f.text)-1-tail] {
 		tail++
 	}
-	touchesPaste := slices.ContainsFunc(f.pastes, func(p paste) bool { return p.Start < len(f.text)-tail && p.End > head })
-	f.saveForUndo()
-	f.splice(head, len(f.text)-tail, text[head:len(text)-tail], touchesPaste)
+	f.Alter(head, len(f.text)-tail, text[head:len(text)-tail])
 	f.Unfold()
 	f.cursor = len(f.text)
 }
@@ -117,15 +117,44 @@ func (f *Field) Replace(start, end int, text string) {
 	}
 }
 
+// Alter is Replace for text that is made from what it replaces, and so is a paste if any of that was.
+func (f *Field) Alter(start, end int, text string) {
+	f.saveForUndo()
+	f.splice(start, end, text, f.HasPaste(start, end))
+	f.Unfold()
+}
+
+// Insert puts text at an offset, without folding it, and the caret after it.
+func (f *Field) Insert(at int, text string, pasted bool) {
+	f.saveForUndo()
+	f.splice(at, at, text, pasted)
+	f.Unfold()
+}
+
+// HasPaste reports whether any of a range was not typed.
+func (f *Field) HasPaste(start, end int) bool {
+	return slices.ContainsFunc(f.pastes, func(p paste) bool { return p.Start < end && p.End > start })
+}
+
+// BeginStep has all changes until EndStep undo as one.
+func (f *Field) BeginStep() {
+	f.inStep, f.stepSaved = true, false
+	f.typingAt = -1
+}
+
+// EndStep is described with BeginStep.
+func (f *Field) EndStep() { f.inStep, f.stepSaved = false, false }
+
 // Unfold opens every folded paste for editing, and reports whether there was one.
 func (f *Field) Unfold() bool {
-	found := false
+	if !slices.ContainsFunc(f.pastes, func(p paste) bool { return p.folded }) {
+		return false
+	}
 	f.pastes = slices.Clone(f.pastes)
 	for i := range f.pastes {
-		found = found || f.pastes[i].folded
 		f.pastes[i].folded = false
 	}
-	return found
+	return true
 }
 
 func isLong(text string) bool { return len(text) > foldBytes || strings.Count(text, "\n") > foldLines }
@@ -149,6 +178,10 @@ func (f *Field) splice(start, end int, text string, pasted bool) {
 }
 
 func (f *Field) saveForUndo() {
+	if f.stepSaved {
+		return
+	}
+	f.stepSaved = f.inStep
 	f.undone = append(f.undone, f.state)
 	f.redone = nil
 	f.typingAt = -1
@@ -173,5 +206,6 @@ func (f *Field) restore(from, to *[]state) {
 		*to = append(*to, f.state)
 		f.state, *from = (*from)[last], (*from)[:last]
 		f.typingAt = -1
+		f.stepSaved = false
 	}
 }

@@ -20,6 +20,8 @@ type Look struct {
 	Masked bool
 	// OpenKey is the key that opens a folded paste.
 	OpenKey string
+	// Selected is marked.
+	Selected transcript.Span
 }
 
 // shown is the text as last drawn, with a chip in place of each folded paste.
@@ -39,6 +41,8 @@ type chip struct{ text, shown transcript.Span }
 // Show lays out the rows around the caret, and says where in them it stands.
 func (f *Field) Show(r *render.Renderer, look Look) (rows []render.Line, caretX, caretY int) {
 	s := &f.shown
+	selected := look.Selected
+	look.Selected = transcript.Span{} // it needs no new layout
 	samePastes := len(s.state.pastes) == len(f.pastes) && (len(f.pastes) == 0 || &s.state.pastes[0] == &f.pastes[0])
 	if s.renderer != r || s.look != look || s.state.text != f.text || !samePastes {
 		s.renderer = r
@@ -55,6 +59,9 @@ func (f *Field) Show(r *render.Renderer, look Look) (rows []render.Line, caretX,
 			if !look.Masked {
 				line = line.Restyle(chip.shown.Start, chip.shown.End, func(tcell.Style) tcell.Style { return r.Theme.Selected })
 			}
+		}
+		if selected.Start < selected.End {
+			line = line.Restyle(s.toShown(selected.Start), s.toShown(selected.End), func(tcell.Style) tcell.Style { return r.Theme.Selected })
 		}
 		rows = append(rows, line)
 	}
