@@ -51,6 +51,7 @@ func (s *Session) ownCommands() []Command {
 	}
 	return append(table,
 		s.printCommand(),
+		s.copyCommand(),
 		Command{Name: "help", Group: "Modes", Help: "List the commands", Run: s.help},
 		Command{Name: "exit", Aliases: []string{"quit"}, Group: "Modes", Help: "Quit", Run: intending(Quit{})},
 		Command{Name: "detach", Group: "Sessions", Help: "Leave this session running, to come back to with workbench -c", Run: s.detach},

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -32,6 +33,17 @@ type Input struct {
 	Replaces transcript.ID
 	// Attachments are added under the input before it runs.
 	Attachments []transcript.Block
+}
+
+// after puts some words before the text.
+func (in Input) after(lead string) Input {
+	in.Text = lead + in.Text
+	in.Pasted = slices.Clone(in.Pasted)
+	for i := range in.Pasted {
+		in.Pasted[i].Start += len(lead)
+		in.Pasted[i].End += len(lead)
+	}
+	return in
 }
 
 // from drops the first bytes of the text.

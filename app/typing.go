@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"strings"
 
 	"workbench/app/internal/typing"
 	"workbench/modes"
@@ -21,6 +22,11 @@ func (s *Session) Inspect(ctx context.Context, typed Input, cursor int) string {
 // Complete offers completions at the cursor: of commands, their arguments, a prompt's @paths, or the mode's own.
 func (s *Session) Complete(ctx context.Context, typed Input, cursor int) modes.Completion {
 	return s.typing.Complete(ctx, s.draft(typed), cursor)
+}
+
+// Mentioning reports whether an input ends in an @path that is still being typed. It is cheap.
+func (s *Session) Mentioning(typed Input) bool {
+	return strings.Contains(typed.Text, "@") && s.draft(typed).Mentioning()
 }
 
 // Suggest returns the suggest model's continuation of an input.

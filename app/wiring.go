@@ -119,6 +119,7 @@ func wire(s *Session) error {
 	s.workers.Go(func() { s.Secrets.Watch(s.ctx) })
 	if s.opts.Interactive {
 		s.workers.Go(s.guide.CheckSkills)
+		s.workers.Go(func() { s.trust.OfferClaudeHome(s.ctx, s.config) })
 		s.workers.Go(func() { s.mcp.Warm(s.ctx) })
 	}
 	return nil
@@ -151,12 +152,13 @@ func wireSettings(s *Session) error {
 	s.guide = guide.New(guide.Options{
 		Host: s, Config: s.config, Faults: faults,
 		Prompt: func(ctx context.Context, text string) error { return s.runPrompt(ctx, notTyped(text, nil)) },
-		PromptWith: func(ctx context.Context, attachment transcript.Block) error {
-			argument := jobOf(ctx).Input
+		PromptWith: func(ctx context.Context, lead string, attachment transcript.Block) error {
+			argument := jobOf(ctx).Input.after(lead)
 			argument.Attachments = append(argument.Attachments, attachment)
 			return s.runPrompt(ctx, argument)
 		},
-		Edit: func(path string) (string, error) { return s.editOwnFile(path, func() {}) },
+		AgentModel: func(wish string, own bool) (string, error) { return s.models.ForAgent(wish, own) },
+		Edit:       func(path string) (string, error) { return s.editOwnFile(path, func() {}) },
 	})
 	s.models = models.New(models.Options{Host: s, Config: s.config, Connect: s.opts.Connect, Interactive: s.opts.Interactive})
 	s.setup = setup.New(s, s.config, s.models)
@@ -243,7 +245,7 @@ func wireSafety(s *Session) (err error) {
 	s.closers = append(s.closers, s.Undo.Close)
 
 	s.hooks = hooks.NewSet(hooks.Options{
-		Host: s, Project: s.config.Project(), Added: s.opts.Tools, Environ: s.shell.Environ, Watch: s.Undo.WatchHooks,
+		Host: s, Project: s.config.Project(), Claude: s.config.Claude, Added: s.opts.Tools, Environ: s.shell.Environ, Watch: s.Undo.WatchHooks,
 		Background: func(work func(context.Context)) {
 			ended := s.Undo.FollowHook()
 			s.workers.Go(func() {
@@ -319,6 +321,7 @@ func wirePrompt(s *Session) {
 	s.usage = usage.New(usage.Options{Session: s, Mode: s.prompt, Models: s.models, Permissions: s.permissions.StatusRows})
 	s.typing = typing.New(typing.Options{
 		Host: s, Config: s.config, Modes: s.modes, Commands: s.Commands, Command: s.command,
+		Folders: s.permissions.Folders, Background: func(work func(context.Context)) { s.workers.Go(func() { work(s.ctx) }) },
 		Environ: s.shell.Environ, Language: s.code.Language, Prompt: s.prompt, EnsureModel: s.setup.EnsureModel,
 	})
 }

@@ -27,6 +27,20 @@ func (d *desktop) Copy(text string) {
 
 func (d *desktop) Edit(path string, line int) error { return d.terminal.Edit(editor.At(path, line)) }
 
+func (d *desktop) ClipboardImage(use func([]byte)) {
+	s := d.screen
+	go func() {
+		data, err := d.terminal.ClipboardImage(s.Context)
+		s.Post(func() {
+			if err != nil {
+				s.Say("Nothing is pasted: %v", err)
+				return
+			}
+			use(data)
+		})
+	}()
+}
+
 func (d *desktop) OpenImage(image *transcript.Block) {
 	s := d.screen
 	extension := "png"

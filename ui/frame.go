@@ -38,12 +38,19 @@ func (w *workspace) Draw(screen tcell.Screen) {
 	if program := w.console.FullScreen(); program != nil {
 		screen.SetCursorStyle(w.console.DrawFullScreen(program, area))
 	} else {
-		screen.SetCursorStyle(tcell.CursorStyleDefault)
+		screen.SetCursorStyle(w.cursorStyle())
 		w.drawParts(area)
 	}
 	w.Canvas.Flush(screen)
 	w.attention.update()
 	w.pacer.frameDone(time.Since(start), w.RedrawAt)
+}
+
+func (w *workspace) cursorStyle() tcell.CursorStyle {
+	if w.Typing() && !w.CommandInFront() {
+		return w.composer.CursorStyle()
+	}
+	return tcell.CursorStyleDefault
 }
 
 func (w *workspace) drawParts(area canvas.Rect) {

@@ -29,6 +29,9 @@ func (w *workspace) HandleKey(key *tcell.EventKey) {
 		return
 	}
 	w.composer.BeforeKey(name)
+	if w.Typing() && w.composer.ViKey(key, name, append(w.composer.Keys(), w.anywhereKeys)) {
+		return
+	}
 	if !w.keymap.bindings.Apply(w.keysInForce()).Press(name) && keys.IsText(key) {
 		w.Type(string(key.Rune()))
 	}
@@ -57,6 +60,7 @@ func (w *workspace) field() (f *field.Field, edited func()) {
 	}
 	return &w.composer.Field, func() {
 		w.composer.Edited()
+		w.composer.FollowMention()
 		w.layout.Focus(nil)
 	}
 }

@@ -48,6 +48,8 @@ type Terminal interface {
 	Edit(path string) error
 	// Copy puts text on the clipboard, and says where it went. Any goroutine may call it.
 	Copy(ctx context.Context, text string) string
+	// ClipboardImage returns the picture on the clipboard. Any goroutine may call it.
+	ClipboardImage(ctx context.Context) ([]byte, error)
 	// OpenFile shows a file on the user's desktop. Any goroutine may call it.
 	OpenFile(ctx context.Context, path string) error
 }

@@ -52,6 +52,8 @@ func (s *simulated) Edit(path string) error {
 	return os.WriteFile(path, []byte("from the editor\n"), 0o600)
 }
 
+func (s *simulated) ClipboardImage(ctx context.Context) ([]byte, error) { return nil, ctx.Err() }
+
 func (s *simulated) Copy(_ context.Context, text string) string {
 	s.copied <- text
 	return "to the test"

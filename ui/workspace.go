@@ -187,6 +187,8 @@ func (w *workspace) intend(intent app.Intent) {
 			w.terminal.Scrollback(w.Context, printout.Text(intent.Groups, w.Renderer.Theme, w.Canvas.Area.W))
 		case app.ShowReview:
 			w.showReview(intent.Review)
+		case app.CopyReply:
+			w.composer.CopyReply(intent.Fence)
 		case app.ClearView:
 			w.View.Clear(w.Log.Snapshot())
 		case app.Quit:

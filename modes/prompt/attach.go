@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"workbench/kernel/sys/textfile"
-	"workbench/modes/prompt/tools"
 	"workbench/modes/prompt/tools/cells"
 	"workbench/modes/prompt/window"
 	"workbench/transcript"
@@ -68,7 +67,7 @@ func (m *Mode) attachCommand(ctx context.Context, name, command string, out tran
 }
 
 func attachPath(name, path, dir string, out transcript.Scope) error {
-	b, err := readPath(name, tools.Resolve(dir, path))
+	b, err := readReferenced(name, dir, path)
 	// @dataclass and @types/node are ordinary words, but @./name and @"name" can only mean a file.
 	switch isWord := textfile.Missing(err) && !strings.ContainsAny(name[1:2], `./~"`); {
 	case err == nil:

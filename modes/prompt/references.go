@@ -109,6 +109,10 @@ func (p *referenceParser) reference(at int) (Reference, bool) {
 	case strings.HasPrefix(rest, `"`):
 		if end := strings.IndexAny(rest[1:], "\"\n"); end >= 0 && rest[1+end] == '"' {
 			ref.Body, ref.End = rest[1:1+end], at+len(`@""`)+end
+			after := p.text[ref.End:min(ref.End+32, len(p.text))]
+			if lines := lineRange().FindString(after); strings.HasPrefix(after, lines) {
+				ref.Body, ref.End = ref.Body+lines, ref.End+len(lines)
+			}
 		}
 	default:
 		if end := strings.IndexFunc(rest, endsPath); end >= 0 {

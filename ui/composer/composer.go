@@ -15,6 +15,7 @@ import (
 	"workbench/ui/field"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/vi"
 )
 
 const (
@@ -41,8 +42,12 @@ type Composer struct {
 	screen             *pane.Screen
 	host               Host
 	ownKeys, popupKeys *keys.Table
-	history            map[modes.Name]*field.History
-	popup              *popup
+	viKeys             *keys.Table
+	vi                 *vi.Editor
+	// images are those that were pasted, the newest last.
+	images  []transcript.Block
+	history map[modes.Name]*field.History
+	popup   *popup
 	// redoing is the input that the next submission of its kind replaces.
 	redoing   *transcript.Block
 	lastTyped time.Time
@@ -60,7 +65,10 @@ func New(s *pane.Screen, host Host) *Composer {
 	for _, mode := range modes.All {
 		c.history[mode] = &field.History{}
 	}
+	c.vi = vi.New(&c.Field)
+	c.vi.Beyond = c.stepHistory
 	c.ownKeys, c.popupKeys = c.ownTable(), c.popupTable()
+	c.viKeys = c.viTable()
 	return c
 }
 
@@ -80,7 +88,9 @@ func (c *Composer) Idle() bool { return c.Empty() && time.Since(c.lastTyped) > t
 
 // Clear drops the text, and any redo.
 func (c *Composer) Clear() {
+	c.Field.EndStep()
 	c.Field.Set("", nil)
+	c.vi.Reset()
 	c.redoing = nil
 }
 
@@ -91,6 +101,10 @@ func (c *Composer) enter() {
 	switch {
 	case whole || strings.TrimSpace(c.Field.Text()) == "":
 		c.submit()
+	case c.commanding():
+		c.vi.Escape()
+		c.vi.Key("A")
+		c.newline()
 	case c.Field.AtEnd() && !c.Field.EndsBlock():
 		c.Field.Replace(c.Field.Cursor(), c.Field.Cursor(), "\n"+indent)
 	default:
@@ -120,6 +134,7 @@ func (c *Composer) submit() {
 		if c.redoing != nil {
 			typed.Replaces = c.redoing.ID
 		}
+		typed.Attachments = c.imagesIn(typed)
 		job = c.Start(typed)
 		defer runtime.Gosched() // the job starts now, and not behind this key's frame
 		c.remember(job)
@@ -174,6 +189,7 @@ func (c *Composer) Compose(in app.Input) {
 	}
 	entry := c.asTyped(in)
 	c.Field.Set(entry.Text, entry.Pasted)
+	c.vi.Reset()
 	c.host.FocusComposer(in.Mode)
 }
 

@@ -22,6 +22,10 @@ func (c *Composer) Draw(area *canvas.Rect, focused bool, elsewhere string) {
 		Inactive: !focused,
 		Clicked:  func() { s.Layout.Focus(nil) },
 	}
+	if c.commanding() {
+		c.vi.Settle()
+		look.Selected = c.vi.Selection()
+	}
 	look.MaxRows = max(area.H/3, 1)
 	look.Prose = command == nil && in.Mode == modes.Prompt
 	if command == nil && !c.Empty() { // an idle start compiles no lexer
@@ -35,6 +39,8 @@ func (c *Composer) Draw(area *canvas.Rect, focused bool, elsewhere string) {
 	rest := s.DrawField(area, &c.Field, look)
 	hint := ""
 	switch {
+	case c.Empty() && focused && c.commanding():
+		hint = "normal mode · i types"
 	case c.Empty() && focused:
 		hint = pane.FitHints(c.modesHint(), rest.W)
 	case c.Empty():

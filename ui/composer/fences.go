@@ -10,13 +10,15 @@ import (
 	"workbench/ui/render"
 )
 
+// isOwnReply leaves out the replies of sub-agents.
+func isOwnReply(b *transcript.Block) bool { return b.Kind == transcript.Reply && b.Depth == 1 }
+
 // fences are the code blocks of the last turn that has a reply, each as an input for its mode.
 func (c *Composer) fences() []app.Input {
-	isReply := func(b *transcript.Block) bool { return b.Kind == transcript.Reply && b.Depth == 1 }
 	var inputs []app.Input
-	if last := c.screen.Snapshot.Last(isReply); last != nil {
+	if last := c.screen.Snapshot.Last(isOwnReply); last != nil {
 		for _, b := range c.screen.Snapshot.Group(last.Root) {
-			if isReply(b) {
+			if isOwnReply(b) {
 				for _, fence := range render.Fences(b.Content()) {
 					inputs = append(inputs, c.fenceInput(fence))
 				}
@@ -56,12 +58,22 @@ func (c *Composer) fenceInput(fence render.Fence) app.Input {
 	return in
 }
 
-func (c *Composer) pasteFence(index int) {
-	if fences := c.fences(); index < len(fences) {
-		c.lastFence = index + 1
-		c.Compose(fences[index])
-	} else if len(fences) > 0 {
+// fence is one of the fences, or says why there is none.
+func (c *Composer) fence(index int) (app.Input, bool) {
+	fences := c.fences()
+	if index < len(fences) {
+		return fences[index], true
+	}
+	if len(fences) > 0 {
 		c.screen.Say("The last reply has %s", transcript.Count(len(fences), "code block"))
+	}
+	return app.Input{}, false
+}
+
+func (c *Composer) pasteFence(index int) {
+	if in, found := c.fence(index); found {
+		c.lastFence = index + 1
+		c.Compose(in)
 	}
 }
 

@@ -3,6 +3,7 @@ package composer
 import (
 	"cmp"
 	"slices"
+	"unicode/utf8"
 
 	"workbench/app"
 	"workbench/modes"
@@ -13,17 +14,17 @@ import (
 // Keys are the tables in force while the composer has the keyboard.
 func (c *Composer) Keys() keys.Tables {
 	if c.popup != nil {
-		return keys.Tables{c.popupKeys, c.ownKeys}
+		return keys.Tables{c.viKeys, c.popupKeys, c.ownKeys}
 	}
-	return keys.Tables{c.ownKeys}
+	return keys.Tables{c.viKeys, c.ownKeys}
 }
 
 // AllKeys are the tables with and without a popup.
-func (c *Composer) AllKeys() keys.Tables { return keys.Tables{c.ownKeys, c.popupKeys} }
+func (c *Composer) AllKeys() keys.Tables { return keys.Tables{c.ownKeys, c.popupKeys, c.viKeys} }
 
-// BeforeKey closes the popup, unless the key is one of its own, or one that submits.
+// BeforeKey closes the popup, unless the key is one of its own, or one that submits or goes on with an @path.
 func (c *Composer) BeforeKey(name string) {
-	if c.popup == nil || c.screen.Keys.Means(name, "submit") {
+	if c.popup == nil || c.screen.Keys.Means(name, "submit") || c.popup.query != "" && (utf8.RuneCountInString(name) == 1 || c.screen.Keys.Means(name, "delete-left")) {
 		return
 	}
 	if !slices.ContainsFunc(c.popupKeys.Actions, func(a keys.Action) bool { return slices.Contains(a.Keys, name) }) {
@@ -47,6 +48,7 @@ func (c *Composer) ownTable() *keys.Table {
 		keys.New("words-to-command", "ctrl-G", "Turn the words into a shell command", c.wordsToCommand),
 		keys.New("redo-last", "alt-r", "Redo the last input", c.redoLast),
 		keys.New("take-back", "alt-up", "Take back the newest waiting or held input", c.withdraw),
+		keys.New("paste-image", "ctrl-V alt-v", "Paste an image from the clipboard into a prompt", c.pasteImage),
 		keys.New("paste-all-code", "shift-alt-W", "Paste all the code of the last reply", c.pasteAllFences),
 		keys.Digits("paste-code", "shift-alt-", 1, "Paste that code block of the last reply", c.pasteFence),
 		keys.Step("paste-code-previous", "shift-alt-up", "Paste the previous code block of the last reply", c.cycleFences, -1),

@@ -27,6 +27,8 @@ type popup struct {
 	candidates []modes.Candidate
 	start      int // of the text that a candidate replaces
 	list       pane.List
+	// query is the text up to the caret that paths were found for. It is empty for other completions.
+	query string
 
 	text   string
 	layout *render.Layout
@@ -39,12 +41,19 @@ func (c *Composer) stepPopup(by int) {
 		p.list.Top += by
 		return
 	}
+	if p.query != "" && p.list.Selected < 0 && p.query != c.typedSoFar().Text {
+		c.takePath(by)
+		return
+	}
 	count := len(p.candidates)
 	if p.list.Selected < 0 && by < 0 {
 		p.list.Selected = 0
 	}
 	p.list.Selected = ((p.list.Selected+by)%count + count) % count
 	c.Field.Replace(p.start, c.Field.Cursor(), p.candidates[p.list.Selected].Text)
+	if count == 1 {
+		c.ClosePopup()
+	}
 }
 
 // askAtCaret asks the session about the text at the caret, and uses the answer if nothing was typed meanwhile.
@@ -64,6 +73,10 @@ func askAtCaret[T any](c *Composer, ask func(context.Context, app.Input, int) T,
 func (c *Composer) complete() {
 	if strings.TrimSpace(c.Field.BeforeCaret()) == "" {
 		c.Field.Type(field.Indent)
+		return
+	}
+	if c.mentioning() {
+		c.takePath(1)
 		return
 	}
 	askAtCaret(c, c.screen.Session.Complete, func(found modes.Completion) {

@@ -119,6 +119,11 @@ func (tables Tables) actions() []Action {
 	return actions
 }
 
+// Binds reports whether any action has a key.
+func (tables Tables) Binds(key string) bool {
+	return slices.ContainsFunc(tables.actions(), func(a Action) bool { return slices.Contains(a.Keys, key) })
+}
+
 // Means reports whether a key belongs to one of the named actions.
 func (tables Tables) Means(key string, names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {

@@ -88,6 +88,8 @@ type Composer interface {
 // Desktop reaches the programs around the terminal.
 type Desktop interface {
 	Copy(text string)
+	// ClipboardImage calls use with the picture on the clipboard, or says why there is none.
+	ClipboardImage(use func([]byte))
 	// OpenImage shows an image block in the desktop's viewer.
 	OpenImage(*transcript.Block)
 	// Edit lends the terminal to the user's editor, at a line of a file.

@@ -173,13 +173,20 @@ func differsOnPurpose(e *Editor, keys string) bool {
 			c.count = count
 		}
 	}
-	if strings.EqualFold(c.character, "w") {
-		// There, vim takes words of the next line.
+	switch onLastLine := t.lineEnd(at) == len(t); {
+	case (c.name == "i" || c.name == "a") && c.operator != "":
+		// Vim's words run on into the next line, and its counts on objects have special cases.
 		return t.endsLine(t.afterBlanks(at)) || c.count > 1
+	case onLastLine && (c.name == "J" || c.name == "{" && t.lineStart(at) == 0):
+		// Vim moves the caret for a J that joins nothing, and takes { for } in a text of one line.
+		return true
 	}
 	trying := editing(string(t), at)
 	trying.lastFind, trying.column = e.lastFind, e.wantedColumn()
 	s, found := trying.operand(c)
+	if found && s.start == 0 && c.count > 1 && strings.ContainsAny(c.name, "bBeE") {
+		return true // some counts that run past the start fail in vim
+	}
 	// Vim changes the case of a character that a motion of no length did not take.
 	return strings.HasPrefix(c.operator, "g") && found && s.start == s.end
 }
@@ -215,6 +222,6 @@ func TestTheEditorAgreesWithVim(t *testing.T) {
 		}
 	}
 	if differences != nil {
-		t.Errorf("%d trials differ:\n%s", len(differences), strings.Join(differences, "\n"))
+		t.Errorf("%d trials differ:\n%s", len(differences), strings.Join(differences[:min(len(differences), 10)], "\n"))
 	}
 }

@@ -64,8 +64,11 @@ func (e *Editor) runVisual(c command) {
 func (e *Editor) changeSelection(c command) {
 	t := e.text()
 	s := e.selected(e.mode == VisualLine || c.name != "" && strings.Contains("XDCSRY", c.name))
+	// Over whole lines, the caret keeps its column if it is at the upper end.
+	if !s.lines || t.lineEnd(e.field.Cursor()) >= e.anchor {
+		e.place(s.start)
+	}
 	e.mode = Normal
-	e.place(s.start)
 	short := map[string]string{"x": "d", "X": "d", "D": "d", "s": "c", "C": "c", "S": "c", "R": "c", "Y": "y", "~": "g~", "u": "gu", "U": "gU"}
 	operator := c.operator + short[c.name]
 	lines := strings.Count(string(t[s.start:max(s.start, s.end-1)]), "\n") + 1

@@ -4,6 +4,7 @@ package typing
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"workbench/app/config"
 	"workbench/app/slash"
@@ -22,16 +23,23 @@ type Options struct {
 	// Environ is the shell's environment, and Language the kernel's.
 	Environ  func() []string
 	Language func() string
+	// Folders are the workspace's. Background runs work until it ends or the session does.
+	Folders    func() []string
+	Background func(work func(context.Context))
 	// Prompt sends the requests for suggestions. EnsureModel fails when no model is chosen.
 	Prompt      *prompt.Mode
 	EnsureModel func(context.Context) error
 }
 
 // Assistant helps with typing in one session. Any goroutine may use it.
-type Assistant struct{ opts Options }
+type Assistant struct {
+	opts Options
+	// indexes has a *fileindex.Index for each folder that has been searched.
+	indexes sync.Map
+}
 
 // New returns an Assistant.
-func New(opts Options) *Assistant { return &Assistant{opts} }
+func New(opts Options) *Assistant { return &Assistant{opts: opts} }
 
 // Draft is an input that is being typed, and where it would go.
 type Draft struct {

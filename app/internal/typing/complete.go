@@ -27,8 +27,10 @@ func (a *Assistant) Complete(ctx context.Context, typed Draft, cursor int) modes
 	word = typed.Text[start:cursor]
 	completion := modes.Completion{Start: start, End: cursor}
 	helper := a.helper(typed)
-	mention, isMention := openMention(typed.Text[prefix:cursor], word)
+	mention, isMention := openMention(typed, cursor)
 	switch {
+	case isMention:
+		completion.Start, completion.Candidates = cursor-len(mention), a.completeMention(ctx, mention)
 	case command != nil && command.Complete != nil:
 		for _, value := range command.Complete(strings.Fields(typed.Text[prefix:start])) {
 			if strings.HasPrefix(value, word) {
@@ -43,8 +45,6 @@ func (a *Assistant) Complete(ctx context.Context, typed Draft, cursor int) modes
 				completion.Start, completion.Candidates = start, a.completePath(word)
 			}
 		}
-	case typed.Mode == modes.Prompt && isMention:
-		completion.Start, completion.Candidates = cursor-len(mention), a.completeMention(mention)
 	case helper != nil:
 		completion = helper.Complete(ctx, typed.body(), cursor-prefix)
 		completion.Start, completion.End = completion.Start+prefix, completion.End+prefix
@@ -59,30 +59,6 @@ func (a *Assistant) completeCommand(start string) []modes.Candidate {
 			if strings.HasPrefix(name, start) {
 				candidates = append(candidates, modes.Candidate{Text: "/" + name, Detail: c.Help})
 			}
-		}
-	}
-	return candidates
-}
-
-// openMention is what follows the @ of a path that is still being typed, with its opening quote if it has one.
-func openMention(text, lastWord string) (string, bool) {
-	if at := strings.LastIndex(text, `@"`); at >= 0 && !strings.ContainsAny(text[at+2:], "\"\n") {
-		return text[at+1:], true
-	}
-	return strings.CutPrefix(lastWord, "@")
-}
-
-// completeMention quotes the paths that need it. A folder's quote stays open, to go on with.
-func (a *Assistant) completeMention(mention string) []modes.Candidate {
-	path, quoted := strings.CutPrefix(mention, `"`)
-	candidates := a.completePath(path)
-	for i, c := range candidates {
-		switch {
-		case !quoted && !strings.Contains(c.Text, " "):
-		case strings.HasSuffix(c.Text, "/"):
-			candidates[i].Text = `"` + c.Text
-		default:
-			candidates[i].Text = `"` + c.Text + `"`
 		}
 	}
 	return candidates
