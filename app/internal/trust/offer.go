@@ -29,7 +29,7 @@ func (t *Trust) OfferClaudeHome(ctx context.Context, settings *config.Config) {
 	}
 	folder := config.WithTilde(config.ClaudeHome())
 	answer, err := t.host.Ask(ctx, modes.Question{
-		Title: "Use your Claude Code set-up in " + folder + "?", Mode: modes.Prompt, Aside: true,
+		Title: "Use your Claude Code set-up in " + folder + "?", Mode: modes.Name(settings.Get().Mode), Aside: true,
 		Detail:  fmt.Sprintf("It has %s. Its instructions would go to your model, and its hooks would run. Nothing there is changed.", strings.Join(found, ", ")),
 		Choices: []modes.Choice{modes.Yes, modes.No},
 	})
