@@ -21,7 +21,7 @@ func (m *Models) ForAgent(wish string, mayLeaveProvider bool) (id string, err er
 	isFamily := slices.Contains([]string{"haiku", "sonnet", "opus", "fable"}, family)
 	switch {
 	case (isFamily || strings.HasPrefix(family, "claude-")) && !strings.Contains(current, "claude"):
-		return "", fmt.Errorf("%s is for when your model is a Claude", wish)
+		return "", fmt.Errorf("%s applies only while your model is a Claude", wish)
 	case isFamily && strings.Contains(current, family):
 		return "", nil
 	case isFamily:

@@ -74,19 +74,19 @@ func (g *Guide) Unhonoured() []string {
 	}
 	for _, skill := range found.all {
 		for _, key := range skill.Ignored {
-			note(skill.Name, "%s has no effect in the skills", key)
+			note(skill.Name, "%s has no effect in these skills", key)
 		}
 	}
 	for _, agent := range found.agents {
 		for _, key := range agent.Ignored {
-			note(agent.Name, "%s has no effect in the agents", key)
+			note(agent.Name, "%s has no effect in these agents", key)
 		}
 		if _, err := g.opts.AgentModel(agent.Model, agent.Own); err != nil {
-			note(agent.Name, "%v, so your model runs the agents", err)
+			note(agent.Name, "%v, so your model runs these agents", err)
 		}
 	}
 	for _, what := range slices.Sorted(maps.Keys(affected)) {
-		notes = append(notes, what+" "+strings.Join(affected[what], ", "))
+		notes = append(notes, what+": "+strings.Join(affected[what], ", "))
 	}
 	return notes
 }
