@@ -1,6 +1,8 @@
 package composer
 
 import (
+	"strings"
+
 	"workbench/app"
 	"workbench/modes"
 	"workbench/ui/pane"
@@ -16,7 +18,9 @@ func (c *Composer) typedSoFar() app.Input {
 // FollowMention offers paths as an @path is typed. The last ones stay until the next have come, so that
 // the screen does not jump.
 func (c *Composer) FollowMention() {
-	if c.commanding() || c.Field.HasPaste(c.Field.Cursor()-1, c.Field.Cursor()) || !c.mentioning() {
+	at := c.Field.Cursor()
+	endsWord := c.Field.AtEnd() || strings.ContainsAny(c.Field.Text()[at:at+1], " \n")
+	if c.commanding() || !endsWord || c.Field.HasPaste(at-1, at) || !c.mentioning() {
 		c.ClosePopup()
 		return
 	}

@@ -17,6 +17,9 @@ import (
 // skillMark is the key in Meta.Extra that names the skill which a block holds.
 const skillMark = "skill"
 
+// longestHint keeps a hint that is a whole sentence out of the table of commands.
+const longestHint = 40
+
 func skillNames(skills []guidance.Skill) []string {
 	names := make([]string, len(skills))
 	for i, skill := range skills {
@@ -127,8 +130,8 @@ func (g *Guide) SkillCommands(taken []slash.Command) []slash.Command {
 		}
 		if hint := skill.ArgumentHint; strings.HasPrefix(hint, "[") {
 			command.Usage = hint
-		} else if hint != "" {
-			command.Usage = fmt.Sprintf("[%.40s]", hint)
+		} else if hint != "" && len(hint) <= longestHint {
+			command.Usage = "[" + hint + "]"
 		}
 		table = append(table, command)
 	}
