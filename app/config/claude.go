@@ -92,8 +92,11 @@ func (c *Config) readClaude(settings *Settings) Claude {
 // HasProjectClaude reports whether a folder has a .claude that is not the user's own, by whatever path.
 func HasProjectClaude(dir string) bool {
 	info, err := os.Stat(filepath.Join(dir, ".claude"))
-	own, _ := os.Stat(ClaudeHome()) // nil is the same file as no other
-	return err == nil && info.IsDir() && !os.SameFile(info, own)
+	home, _ := os.UserHomeDir() // Load refuses to start without one
+	return err == nil && info.IsDir() && !slices.ContainsFunc([]string{ClaudeHome(), filepath.Join(home, ".claude")}, func(path string) bool {
+		own, err := os.Stat(path)
+		return err == nil && os.SameFile(info, own)
+	})
 }
 
 func parseClaudeSettings(path, text string) ClaudeSettings {

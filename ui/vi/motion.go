@@ -133,9 +133,11 @@ func wordsBack(w words, at int, c command) target {
 // find is f, F, t and T. When a t is repeated, it passes the character that it stands beside.
 func find(t text, at int, c command, repeated bool) target {
 	forward, short := c.name == "f" || c.name == "t", strings.EqualFold(c.name, "t")
-	step, back, atEdge := t.previous, t.next, t.startsLine
+	step, back := t.previous, t.next
+	atEdge := t.startsLine
 	if forward {
-		step, back, atEdge = t.next, t.previous, t.endsLine
+		step, back = back, step
+		atEdge = t.endsLine
 	}
 	passes := repeated && short && c.times() == 1
 	for left := c.times(); left > 0; passes = false {

@@ -244,7 +244,8 @@ func (e *Editor) insertAt(at int) {
 
 // endInsertion works out what was typed from the text itself, so that completions and erasing count too.
 func (e *Editor) endInsertion() {
-	began, t, at := e.insertion, e.text(), e.field.Cursor()
+	began := e.insertion
+	t, at := e.text(), e.field.Cursor()
 	e.last = change{command: began.by, sized: began.sized}
 	if t[at:] == began.text[began.at:] {
 		kept := 0

@@ -40,7 +40,8 @@ func (e *Editor) toggleVisual(name string) {
 }
 
 func (e *Editor) runVisual(c command) {
-	switch at := e.field.Cursor(); c.name {
+	at := e.field.Cursor()
+	switch c.name {
 	case "o", "O":
 		e.place(e.anchor)
 		e.anchor = at

@@ -121,7 +121,8 @@ func (c Call) translated() []map[string]any {
 	if seconds, timed := input["timeout"].(float64); timed && c.Tool == "shell" {
 		input["timeout"] = seconds * 1000
 	}
-	if diff := input["diff"]; c.Tool == "apply_diff" {
+	if c.Tool == "apply_diff" {
+		diff := input["diff"]
 		maps.Copy(input, map[string]any{"old_string": "", "new_string": diff, "content": diff})
 	}
 	if renamed["path"] == "" || len(c.Paths) == 0 {

@@ -49,7 +49,8 @@ func (x *Index) current(ctx context.Context) []entry {
 		x.walking = make(chan struct{})
 		x.background(x.walk)
 	}
-	entries, walking, worthWaiting := x.entries, x.walking, x.took < brief
+	entries, walking := x.entries, x.walking
+	worthWaiting := x.took < brief
 	x.mu.Unlock()
 	if walking == nil || !worthWaiting {
 		return entries
