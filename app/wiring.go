@@ -311,7 +311,7 @@ func wireTools(s *Session) {
 func wirePrompt(s *Session) {
 	s.prompt = prompt.New(prompt.Options{
 		Host: promptHost{s}, Window: s.Secrets.Window, Dir: s.opts.Dir, Models: promptModels{s.models, s.setup},
-		Tools: s.toolbox, Gate: s.permissions.Gate, Hooks: s.hooks, Kernel: s.code, Shell: s.shell,
+		Tools: s.toolbox, Gate: s.permissions.Gate, Hooks: s.hooks, Kernel: s.code, Shell: s.shell, Agents: s.guide.Agents,
 		Surroundings: surroundings.Surroundings{
 			Dir: s.Dir, Environ: s.shell.Environ, Folders: s.permissions.Folders, Variables: s.code.Variables,
 			Warn: slash.NewFaults(s.Warn).Report,

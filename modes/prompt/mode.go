@@ -42,6 +42,8 @@ type Options struct {
 	Shell  Shell
 
 	Surroundings Surroundings
+	// Agents, if set, lists the named sub-agents.
+	Agents func() []Agent
 }
 
 // Host is the session, as this mode sees it.

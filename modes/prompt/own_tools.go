@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"workbench/modes/prompt/tools"
-	"workbench/modes/prompt/window"
 	"workbench/transcript"
 )
 
@@ -21,7 +18,7 @@ const (
 func (m *Mode) OwnTools() []tools.Tool {
 	return []tools.Tool{
 		tools.Define(readBlockName, "session", "Read the part of a block that was cut or cleared.", m.planRead),
-		tools.Define(subagentName, "session", "Hand a self-contained task to an agent with your tools and an empty context. Returns its report. Several run side by side while they only read.", m.planSubagent),
+		m.subagentTool(),
 		tools.Define(askUserName, "session", "Ask the user a question. They pick an option or type an answer.", m.planQuestion),
 	}
 }
@@ -41,35 +38,6 @@ func (m *Mode) planRead(_ context.Context, args readArguments) (*tools.Action, e
 		}
 		return err
 	}}, nil
-}
-
-type subagentArguments struct {
-	Task string `json:"task"`
-}
-
-func (m *Mode) planSubagent(_ context.Context, args subagentArguments) (*tools.Action, error) {
-	if strings.TrimSpace(args.Task) == "" {
-		return nil, errors.New("the task is empty")
-	}
-	task := transcript.Block{Kind: transcript.Task, Text: args.Task, Outcome: transcript.Outcome{State: transcript.Running}}
-	return &tools.Action{
-		Title: task.Headline(), Preview: args.Task, Language: "markdown",
-		Run: func(ctx context.Context, grant tools.Grant) error { return m.runSubagent(ctx, task, grant.Out) },
-	}, nil
-}
-
-func (m *Mode) runSubagent(ctx context.Context, task transcript.Block, out transcript.Scope) error {
-	table := slices.DeleteFunc(m.opts.Tools.Table(ctx), func(tool tools.Tool) bool { return tool.Name == subagentName || tool.Name == askUserName })
-	id := out.Add(task)
-	err := m.newTurn(out.Under(id), m.system()+subagentSystem, table).run(ctx)
-	out.Log.Finish(id, transcript.Outcome{State: stateAfter(ctx, err)})
-	for _, b := range slices.Backward(out.Log.Snapshot().Group(id)) {
-		if b.Kind == transcript.Reply && !b.Hidden {
-			out.Add(transcript.Block{Kind: transcript.Result, Text: b.Text, Meta: window.CopyOf(b, transcript.Meta{Language: "markdown"})})
-			break
-		}
-	}
-	return err
 }
 
 func stateAfter(ctx context.Context, err error) transcript.State {

@@ -15,7 +15,7 @@ import (
 
 // respond gets the model's next response, and from the fallback model if that fails.
 func (t *turn) respond(ctx context.Context) (*response, error) {
-	id, reply := cmp.Or(t.fallback, t.opts.Host.Settings().Model), &response{}
+	id, reply := cmp.Or(t.fallback, t.ownModel, t.opts.Host.Settings().Model), &response{}
 	model, err := t.model(ctx, id)
 	if err == nil {
 		reply, err = t.respondWith(ctx, model)

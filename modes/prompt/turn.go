@@ -26,6 +26,8 @@ type turn struct {
 	began  *transcript.Snapshot
 
 	step int
+	// ownModel is a named sub-agent's, if it has one.
+	ownModel string
 	// fallback is the model that has taken over, if one has.
 	fallback string
 	// ceiling, after an overflow, is the most estimated tokens to send.

@@ -51,9 +51,12 @@ func (s Surroundings) Instructions(paths []string, mayRead func(string) bool) (a
 				}
 			}
 		}
-		files, problems := guidance.Instructions(top, folders)
-		s.Warn(problems...)
-		for _, file := range files {
+		var instructions guidance.Instructions
+		for _, folder := range folders {
+			instructions.ReadFolder(top, folder)
+		}
+		s.Warn(instructions.Problems...)
+		for _, file := range instructions.Found {
 			if mayRead(file.Path) && mayRead(places.Resolve(file.Path)) {
 				attachments = append(attachments, transcript.Block{
 					Kind: transcript.Attachment, Text: file.Text, Meta: transcript.Meta{Name: file.Path, Language: "markdown"},

@@ -148,8 +148,9 @@ var dialects = sync.OnceValue(func() map[string]dialect {
 			bare:  "task",
 			arguments: map[string]rule{
 				"prompt message": as("task"), remarks: remark,
-				"subagent_type agent_type model effort": unless("general-purpose", "every sub-agent has your model and your tools"),
-				"run_in_background":                     unless(false, "the call waits for the report"),
+				"subagent_type agent_type": ifGiven("agent"),
+				"model effort":             unless("inherit", "the user has chosen each agent's model"),
+				"run_in_background":        unless(false, "the call waits for the report"),
 			},
 		},
 		"ask_user": {
