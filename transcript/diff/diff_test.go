@@ -175,7 +175,8 @@ func TestGitAppliesAPatchBothWays(t *testing.T) {
 	}
 	git("", "init", "-q")
 	for _, f := range files {
-		if path := filepath.Join(dir, f.Old.Path); f.Old.Mode == link {
+		path := filepath.Join(dir, f.Old.Path)
+		if f.Old.Mode == link {
 			require.NoError(t, os.Symlink(f.Old.Text, path))
 		} else if f.Old.Exists() {
 			require.NoError(t, os.WriteFile(path, []byte(f.Old.Text), f.Old.Mode))

@@ -20,11 +20,11 @@ func (p *pass) approve(ctx context.Context, d decision) error {
 		rules = p.Policy().narrowRules(p.tool, p.assessment)
 	}
 	// A rule on edits or code is wide, so it ends with the session.
-	lasting := p.tool.Category != tools.Edit && p.tool.Category != tools.Code
-	question := p.question(d, rules, lasting)
+	lasting := p.tool.Category != tools.Edit && !p.runsCode()
 	if p.mayWrite() {
 		p.shownLoss = p.Uncovered(ctx, p.undoCall())
 	}
+	question := p.question(d, rules, lasting)
 	if p.shownLoss != "" {
 		p.warnOfLoss(&question, p.shownLoss)
 	}
@@ -88,7 +88,7 @@ func (p *pass) question(d decision, rules []string, lasting bool) modes.Question
 	if p.action.Command != "" && p.action.Dir != "" && p.Places.Short(p.action.Dir) != p.Places.Short(p.Places.Workspace) {
 		detail += "\nIn: " + p.Places.Short(p.action.Dir)
 	}
-	if covers := p.assessment.undoCovers; covers != "" {
+	if covers := p.assessment.undoCovers; covers != "" && p.shownLoss == "" {
 		detail += "\n" + covers
 	}
 	if reason := p.reason(); reason != "" {

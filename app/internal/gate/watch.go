@@ -47,7 +47,7 @@ func (p *pass) undoCall() undo.Call {
 	case p.assessment.command != nil:
 		call.Text = p.action.Command
 		p.addTargets(&call, p.assessment.command)
-	case p.tool.Category == tools.Code:
+	case p.runsCode():
 		call.Text, call.Guess = p.action.Preview, true
 	case p.tool.Category == tools.MCP:
 		call.Text, call.Guess = p.tool.Name+" "+strings.ReplaceAll(string(p.arguments), "\n", " "), true

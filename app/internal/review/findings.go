@@ -45,9 +45,10 @@ func (rs *Reviews) reviewCommand(ctx context.Context, scope string) (string, err
 		return "", err
 	}
 	findings := r.findingsIn(report)
+	lastChange := rs.opts.Undo.Journal().LastExchange()
 	rs.mu.Lock()
 	rs.notes = append(slices.DeleteFunc(rs.notes, func(n Note) bool { return n.Finding }), findings...)
-	rs.notedScope = r.Scope
+	rs.notedScope, rs.reviewedAt = r.Scope, lastChange
 	rs.mu.Unlock()
 	if len(findings) > 0 && rs.opts.OnScreen(ctx) {
 		rs.opts.Show(ctx, r)

@@ -33,13 +33,15 @@ func (rs *Reviews) Notes() []Note {
 	return slices.Clone(rs.notes)
 }
 
+// scopeWithNotes is that of unsent comments, or of findings until the model changes a file. Else it is empty.
 func (rs *Reviews) scopeWithNotes() string {
+	lastChange := rs.opts.Undo.Journal().LastExchange()
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	if len(rs.notes) == 0 {
-		return ""
+	if slices.ContainsFunc(rs.notes, func(n Note) bool { return !n.Finding || lastChange <= rs.reviewedAt }) {
+		return rs.notedScope
 	}
-	return rs.notedScope
+	return ""
 }
 
 // Comment replaces the notes at a place with the user's own. Empty text only removes them.

@@ -50,8 +50,10 @@ type Reviews struct {
 
 	mu    sync.Mutex
 	notes []Note
-	// notedScope is the scope of the latest note.
+	// notedScope is the scope of the latest note, and reviewedAt the last exchange that had changed files
+	// when the findings came.
 	notedScope string
+	reviewedAt transcript.ID
 }
 
 // Review is the changes in a scope, at one moment.

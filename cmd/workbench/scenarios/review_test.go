@@ -313,6 +313,15 @@ func TestReviewOfADeleteThatUndoCannotCoverIsOneApproval(t *testing.T) {
 	assert.False(t, h.Exists("build"))
 }
 
+func TestReviewRoundOfModesHasYoloOnlyOnceChosen(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	const next = "/permissions next"
+	assert.Regexp(t, `Permissions +default\n`, h.Run("run", next, next, next, "/permissions").Stdout)
+	assert.Regexp(t, `Permissions +default, plan\n`, h.Run("-y", "run", next, next, next, "/permissions").Stdout)
+	assert.Regexp(t, `Permissions +yolo\n`, h.Run("-y", "run", next, next, next, next, "/permissions").Stdout)
+}
+
 func TestReviewOfAPlanWithNobodyToApproveIt(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
