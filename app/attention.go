@@ -12,7 +12,8 @@ import (
 	"workbench/transcript/store"
 )
 
-// Notification calls back a user who is looking at no screen. Every screen gets it. It holds no text of the transcript.
+// Notification calls back a user who is looking at no screen. Every client that has
+// ClientOptions.Watched gets it. It holds no text of the transcript.
 type Notification struct{ notify.Message }
 
 func (Notification) intent() {}
@@ -39,7 +40,7 @@ func newNotifier(s *Session) *notify.Notifier {
 		},
 		Show: func(message notify.Message) {
 			for _, c := range s.clients.list() {
-				if c.takesIntentsOfScreens() {
+				if c.opts.Watched != nil && c.opts.Intend != nil {
 					c.opts.Intend(Notification{message})
 				}
 			}

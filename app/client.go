@@ -21,7 +21,7 @@ type ClientOptions struct {
 	Ask func(context.Context, modes.Question) (modes.Answer, error)
 	// Intend gets what the client's own inputs want of it. It must not block.
 	Intend func(Intent)
-	// Watched reports whether the user is looking at the client now, and so needs no Notification.
+	// Watched reports whether the user is looking at the client now. Without it, the client gets no Notification.
 	Watched func() bool
 }
 
