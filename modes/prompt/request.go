@@ -13,6 +13,8 @@ import (
 	"workbench/transcript"
 )
 
+const lostReply = "The reply arrived empty, as when it calls a tool that does not exist or gives invalid JSON. Try again."
+
 // respond gets the model's next response, and from the fallback model if that fails.
 func (t *turn) respond(ctx context.Context) (*response, error) {
 	id, reply := cmp.Or(t.fallback, t.ownModel, t.opts.Host.Settings().Model), &response{}
@@ -43,7 +45,8 @@ func (m *Mode) fallbackFor(failed string, err error) (string, *llm.Error) {
 
 // respondWith tries again after each fault that has a cure. An *llm.Error comes with the response so far.
 func (t *turn) respondWith(ctx context.Context, model llm.Model) (*response, error) {
-	retries, overflowed := t.newRetries(), false
+	retries := t.newRetries()
+	overflowed, lostOne := false, false
 	for {
 		t.makeRoom(ctx, model)
 		if t.hiddenSinceItBegan() {
@@ -54,6 +57,9 @@ func (t *turn) respondWith(ctx context.Context, model llm.Model) (*response, err
 		reply, err := t.stream(ctx, model, request)
 		fault, failed := errors.AsType[*llm.Error](err)
 		switch {
+		case err == nil && reply.isLost() && !lostOne:
+			lostOne = true
+			t.out.Add(transcript.Block{Kind: transcript.Event, Text: lostReply})
 		case !failed:
 			return reply, err
 		case fault.Fault == llm.Overflow && !overflowed:

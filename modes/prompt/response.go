@@ -79,6 +79,13 @@ func (r *response) endPart(state transcript.State) {
 	r.open, r.lead = 0, ""
 }
 
+// isLost reports whether the model wrote something that its server did not pass on. Servers of open
+// models drop a tool call that they cannot parse.
+func (r *response) isLost() bool {
+	const shortestCall = 10 // tokens
+	return r.Stop == llm.Finished && len(r.blocks) == 0 && r.Usage.Output >= shortestCall
+}
+
 // refusal is the error for a response that the provider stopped.
 func refusal(response llm.Response) *llm.Error {
 	why := response.Reason

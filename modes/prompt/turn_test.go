@@ -263,3 +263,14 @@ func TestContinuationDropsEchoesAndFences(t *testing.T) {
 		assert.Equal(t, "ad(5)", continuation("x = 1\ndf.he", reply))
 	}
 }
+
+func TestAReplyThatTheServerDroppedIsAskedForOnceMore(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.server.Script(scripted.Reply{Output: 49}, scripted.Reply{Text: "Here."})
+	assert.Contains(t, r.ask(t, "fix it"), lostReply)
+
+	r.server.Script(scripted.Reply{Output: 49}, scripted.Reply{Output: 49})
+	assert.True(t, returned(r.try("and this")))
+	assert.Len(t, r.server.Requests(), 4)
+}

@@ -148,7 +148,7 @@ func (r round) watch(t task, dir string) (result tally, events string, err error
 			stop()
 		}
 	}
-	if result.steps == 0 && result.input == 0 {
+	if result.steps == 0 {
 		return result, "", fmt.Errorf("the model gave no reply (%w)\n%s%s", err, complaints.String(), all.String())
 	}
 	return result, all.String(), nil

@@ -66,6 +66,9 @@ func countWorkbench(t *tally, event gjson.Result) {
 			t.failed++
 		}
 	case "prompt":
+		if event.Get("usage").Exists() {
+			t.steps = max(t.steps, 1) // an empty reply leaves no block
+		}
 		t.input += int(event.Get("usage.input").Int())
 		t.output += int(event.Get("usage.output").Int())
 	}
