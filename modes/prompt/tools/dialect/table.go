@@ -162,6 +162,7 @@ var dialects = sync.OnceValue(func() map[string]dialect {
 			},
 			reshape: labelOptions,
 		},
+		"present_plan": {names: map[string]map[string]any{"exit_plan_mode": nil}, bare: "plan"},
 		"activate_skill": {
 			names:     map[string]map[string]any{"skill": nil},
 			bare:      "name",
