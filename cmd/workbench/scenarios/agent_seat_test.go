@@ -55,7 +55,7 @@ func TestAgentInputForAJobAsksWhateverAllowsItsCommand(t *testing.T) {
 	h.Model.Script(agentCall("shell", "command", "tee", "background", true), agentCall("shell_job", "id", 1, "input", "drop table"), agentDone)
 	s := h.Start("-p")
 	s.Submit("work")
-	s.WaitFor("Allow shell_job?", "drop table", "types into job 1")
+	s.WaitFor("Allow shell_job?", "drop table", "types into job 1", "in this session")
 	s.Key("n")
 	s.WaitDone(1)
 	require.Contains(t, agentResults(h)[1], "refused")
