@@ -75,7 +75,7 @@ func (c *Client) Variables(ctx context.Context) (variables []Variable, err error
 	if c.Language != python {
 		return nil, fmt.Errorf("variables are listed for Python, and this kernel runs %s", c.Language)
 	}
-	err = c.helper(ctx, "values", "variables(__import__('builtins').globals())", &variables)
+	err = c.helper(ctx, "values", "variables("+userNames+")", &variables)
 	return variables, err
 }
 
@@ -91,6 +91,15 @@ func (c *Client) Describe(ctx context.Context, expression string) (text string, 
 // printed runs code outside the history, and returns the start of what it shows.
 func (c *Client) printed(ctx context.Context, code string) (string, error) {
 	const most = 4000
+	text, err := c.output(ctx, code, most)
+	if len(text) > most {
+		return strings.ToValidUTF8(text[:most], "") + "…", err
+	}
+	return text, err
+}
+
+// output runs code outside the history, and gathers what it shows until that passes a number of bytes.
+func (c *Client) output(ctx context.Context, code string, most int) (string, error) {
 	var mu sync.Mutex
 	var shown strings.Builder
 	reply, err := c.execute(ctx, Cell{Code: code, Show: func(o Output) {
@@ -105,9 +114,6 @@ func (c *Client) printed(ctx context.Context, code string) (string, error) {
 	}
 	mu.Lock()
 	defer mu.Unlock()
-	if shown.Len() > most {
-		return strings.ToValidUTF8(shown.String()[:most], "") + "…", err
-	}
 	return strings.TrimRight(shown.String(), "\n"), err
 }
 
