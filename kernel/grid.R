@@ -71,7 +71,8 @@ texts <- function(x) {
   if (!is.null(dim(x))) return(vapply(seq_len(nrow(x)), function(row) toString(unlist(x[row, ])), ""))
   if (is.list(x)) return(vapply(x, deparse1, "", USE.NAMES = FALSE))
   text <- if (inherits(x, "POSIXct")) format(x, "%Y-%m-%d %H:%M:%S") else as.character(x)
-  iconv(enc2utf8(ifelse(is.na(text), "NA", text)), "UTF-8", "UTF-8", sub = "byte")
+  text[is.na(text)] <- "NA"
+  iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
 }
 
 reference <- function(view, name, column) {

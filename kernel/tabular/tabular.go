@@ -100,6 +100,7 @@ const (
 	Number Kind = "number"
 	Float  Kind = "float"
 	Bool   Kind = "bool"
+	Time   Kind = "time"
 )
 
 // Column describes a column, or a level of the index.

@@ -8,12 +8,12 @@ from typing import Any
 from .values import Answer
 
 # The functions whose strings name columns, and the arguments that do in any function.
-FUNCTIONS = set(
-    """col groupby group_by sort sort_values sort_by select drop set_index value_counts over
-    drop_duplicates drop_nulls unique explode nlargest nsmallest partition_by with_columns agg
-    exclude pivot pivot_table melt unpivot get_column column""".split()
+FUNCTIONS = re.compile(
+    "col|group_?by|sort(_values|_by)?|select|drop(_duplicates|_nulls)?|set_index|value_counts|over"
+    "|unique|explode|nlargest|nsmallest|partition_by|exclude|pivot(_table)?|melt|unpivot"
+    "|(get_)?column"
 )
-ARGUMENTS = set("by on left_on right_on subset columns index values id_vars x y hue color".split())
+ARGUMENTS = re.compile("by|(left_|right_)?on|subset|columns|index|values|id_vars|x|y|hue|color")
 TOKEN = re.compile(
     r"""#.*|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|(?P<open>["'].*\Z)"""
     r"|(?P<call>\w*)\(|(?P<argument>\w+)\s*=(?!=)|\w+|[),]"
@@ -32,7 +32,7 @@ def complete(before: str, namespace: dict[str, Any]) -> Answer:
             calls[-1] = (calls[-1][0], token["argument"])
         elif calls and token["open"]:
             function, argument = calls[-1]
-            if argument in ARGUMENTS or (function in FUNCTIONS and not argument):
+            if ARGUMENTS.fullmatch(argument) if argument else FUNCTIONS.fullmatch(function):
                 return _matches(token["open"], before[: token.start()], function, namespace)
     return Answer({})
 

@@ -104,7 +104,7 @@ class Pandas(Table):
             dtype = self._series(condition.column, slice(0)).dtype
             if not dtype.ordered and condition.operator not in ("==", "!="):
                 series += f".astype({'float' if column.kind != 'text' else 'object'})"
-        elif column.kind == "text":
+        elif column.kind == "text" or column.type.startswith(("date32", "date64")):
             series = as_text
         return f"{series} {condition.operator} {self.literal(condition)}"
 
@@ -117,7 +117,9 @@ class Pandas(Table):
             mask = self.evaluate(self._mask("frame", filters), frame=self._frame)
             order = np.flatnonzero(mask.to_numpy(dtype=bool, na_value=False))
         for column, descending in reversed(sorts):
-            ranked = self._series(column, order).sort_values(ascending=not descending, kind="stable")
+            ranked = self._series(column, order).sort_values(
+                ascending=not descending, kind="stable"
+            )
             order = ranked.index.to_numpy() if order is None else order[ranked.index]
         self._order = order
 
@@ -146,7 +148,7 @@ class Pandas(Table):
         for column in columns:
             texts = self._series(column, self._rows(start, stop)).astype("string")
             holds = texts.str.contains(text, case=False, regex=False, na=False)
-            rows = np.flatnonzero(holds.to_numpy(dtype=bool)) + start
+            rows: Any = np.flatnonzero(holds.to_numpy(dtype=bool)) + start
             found += rows[:1].tolist() + rows[-1:].tolist()
         return found
 

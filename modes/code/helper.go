@@ -32,8 +32,11 @@ func (m *Mode) Complete(ctx context.Context, text string, cursor int) modes.Comp
 	ctx, cancel := context.WithTimeout(ctx, assistLimit)
 	defer cancel()
 	m.catchUpDirectory(k)
-	found, err := k.Complete(ctx, text, cursor)
-	if err != nil || len(found.Matches) == 0 {
+	found := m.completeColumn(k, text, cursor)
+	if len(found.Matches) == 0 {
+		found, _ = k.Complete(ctx, text, cursor) // with no answer there is nothing to offer
+	}
+	if len(found.Matches) == 0 {
 		return offered
 	}
 	offered.Start, offered.End = found.Start, found.End

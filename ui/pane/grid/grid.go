@@ -14,6 +14,8 @@ type Pane struct {
 	screen *pane.Screen
 	source tabular.Source
 	tables keyTables
+	// hasKeyboard is as of the last frame.
+	hasKeyboard bool
 
 	// arrangement is what the user has asked for. The page may still be in an earlier one.
 	arrangement tabular.Arrangement
