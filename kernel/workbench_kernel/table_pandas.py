@@ -109,7 +109,11 @@ class Pandas(Table):
         return f"{series} {condition.operator} {self.literal(condition)}"
 
     def _mask(self, name: str, filters: list[Filter]) -> str:
-        return all_of([self._condition(name, condition) for condition in filters])
+        conditions = [self._condition(name, condition) for condition in filters]
+        if filters[1:] and any("pyarrow" in self.columns[f.column].type for f in filters):
+            # pandas cannot combine Arrow's truth values with its own.
+            conditions = [f'({condition}).astype("boolean")' for condition in conditions]
+        return all_of(conditions)
 
     def arrange(self, filters: list[Filter], sorts: list[Sort]) -> None:
         order = None
