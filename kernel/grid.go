@@ -23,7 +23,8 @@ func (c *Client) Table(ctx context.Context, request tabular.Request) (tabular.Re
 		Error string
 	}
 	var err error
-	switch text := literal(literal(request)); c.Language {
+	text := literal(literal(request))
+	switch c.Language {
 	case python:
 		err = c.helper(ctx, "grid", fmt.Sprintf("answer(__import__('json').loads(%s), %s)", text, userNames), &answer)
 	case "r":

@@ -183,7 +183,8 @@ func (p *Pane) drawLine(area canvas.Rect, position string, cell func(slot) rende
 
 // drawRule ends the heading, and says how many columns are out of sight on each side.
 func (p *Pane) drawRule(area canvas.Rect) {
-	s, theme, c := p.screen, p.screen.Renderer.Theme, &p.columns
+	s, theme := p.screen, p.screen.Renderer.Theme
+	c := &p.columns
 	before := p.gutterWidth()
 	for _, slot := range c.inSight[:c.still] {
 		before += slot.width
