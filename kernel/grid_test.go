@@ -196,6 +196,11 @@ func TestTableInEachLibrary(t *testing.T) {
 		assert.Equal(t, "[0, 1] [4, 5]", openTable(t, c, "np.arange(8).reshape(2, 2, 2)").cells("0"))
 	})
 	t.Run("awkward frames", func(t *testing.T) { checkAwkwardFrames(t, c) })
+	t.Run("no copy", func(t *testing.T) {
+		run(t, c, "import tracemalloc; large = pd.DataFrame(np.zeros((1_000_000, 8))); tracemalloc.start()")
+		openTable(t, c, "large").cells("7")
+		run(t, c, "peak = tracemalloc.get_traced_memory()[1]; tracemalloc.stop(); assert peak < large[0].nbytes / 4, peak")
+	})
 	t.Run("column names", func(t *testing.T) {
 		run(t, c, `df = pd.DataFrame(sales); lazy = pl.LazyFrame({"pages": [1], 'a"b': [2]})`)
 		for code, want := range map[string]string{
@@ -312,6 +317,7 @@ func TestTableFromAFile(t *testing.T) {
 		"latin.csv":  "zip,note,n\n007,caf\xe9,10\n\n010,NA,9\n",
 		"ragged.csv": "zip,note,n\n007,a,10,extra\n010,NA,9\n",
 		"late.csv":   "n,padding\n" + strings.Repeat("1,"+strings.Repeat("x", 40)+"\n", 30000) + "2.5,y\n",
+		"ids.csv":    "id,name\n9007199254740992,a\n9007199254740993,b\n,c\n",
 		"log.jsonl":  strings.Repeat(`{"n": 1}`+"\n", 200) + `{"n": 2, "late": "here"}` + "\n",
 	} {
 		write(t, filepath.Join(l.Dir, name), text)
@@ -327,6 +333,7 @@ func TestTableFromAFile(t *testing.T) {
 				assert.Equal(t, "010 007", v.cells("zip"), name)
 				assert.Equal(t, "NA", v.arrange("n: < 10").cells("note"), name)
 			}
+			assert.Equal(t, "b", openTable(t, c, "ids.csv").arrange("id: 9007199254740993").cells("name"))
 			assert.Equal(t, "café NA", openTable(t, c, "latin.csv").cells("note"))
 			assert.Equal(t, "here", openTable(t, c, "log.jsonl").arrange("n: 2").ofCode().cells("late"))
 			assert.Equal(t, "1 2", openTable(t, c, "t.parquet").arrange("n: up").cells("n"))

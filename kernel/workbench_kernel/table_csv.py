@@ -17,7 +17,7 @@ from .table_records import Records, item_code
 SAMPLE_BYTES = 1 << 16
 BATCH = 1000
 # A leading zero marks a code, which is text.
-NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?)?\n)*", re.ASCII)
+NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?)?\t)*", re.ASCII)
 CODE = re.compile(r"0\d+$")
 
 
@@ -100,19 +100,22 @@ class Csv(Records):
     def __init__(self, dialect: Dialect, most_rows: int | None = None) -> None:
         rows = Packed()
         lengths = {len(dialect.names)}
-        numeric = set(range(len(dialect.names)))
+        numeric = dict.fromkeys(range(len(dialect.names)), "int")  # a float would round a long id
         with dialect.lines() as lines:
             records = islice(islice(filter(None, dialect.parse(lines)), 1, None), most_rows)
             while batch := list(islice(records, BATCH)):
                 rows.add(batch)
                 lengths.update(map(len, batch))
                 for at, values in enumerate(zip_longest(*batch, fillvalue="")):
-                    if at in numeric and not NUMBERS.fullmatch("\n".join(values) + "\n"):
-                        numeric.remove(at)
+                    text = "\t".join(values) + "\t" if at in numeric else ""
+                    if not NUMBERS.fullmatch(text) or text.count("\t") > len(values):
+                        del numeric[at]
+                    elif any(mark in text for mark in ".eE"):
+                        numeric[at] = "float"
         names = dialect.names + [""] * (max(lengths) - len(dialect.names))
         cells = [item_code(at, min(lengths)) for at in range(len(names))]
         codes = [
-            f"(float({cell}) if {cell} else None)" if at in numeric else f"({cell} or None)"
+            f"({numeric[at]}({cell}) if {cell} else None)" if at in numeric else f"({cell} or None)"
             for at, cell in enumerate(cells)
         ]
         super().__init__(rows, list(zip(names, codes)))

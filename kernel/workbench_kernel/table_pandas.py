@@ -61,7 +61,7 @@ class Pandas(Table):
             if isinstance(array, pd.arrays.ArrowExtensionArray) and not isinstance(rows, slice):
                 return [array[row] for row in rows.tolist()]  # taking would join all its chunks
             array = array[rows]
-        if array.dtype.kind == "f" and array.dtype.itemsize < 8:
+        if array.dtype.kind == "f" and getattr(array.dtype, "itemsize", 8) < 8:
             return [v if v is pd.NA else float(str(v)) for v in array]
         values: list[Any] = array.tolist()
         return values

@@ -83,7 +83,7 @@ def file_format(path: str) -> str | None:
 
 
 def from_file(path: str) -> Iterator[Opened]:
-    """Opens a file in each way that the kernel has, the best first. Only the last may raise."""
+    """Opens a file in each way that the kernel has, the best first."""
     failure: Exception = Refusal("reading Parquet needs polars, DuckDB or pyarrow in the kernel")
     kind = file_format(path) or "csv"
     for alias, module, code in {"csv": _csv, "parquet": _parquet, "json": _json}[kind](path):
@@ -92,6 +92,8 @@ def from_file(path: str) -> Iterator[Opened]:
                 value = evaluate(code, {alias: module})
                 yield from_object(value, code)._replace(modules={alias: module})
             except Exception as error:
+                if "interrupted" in str(error):  # as DuckDB reports ctrl-C
+                    raise
                 failure = error
     if kind != "csv":
         raise failure

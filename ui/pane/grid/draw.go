@@ -151,7 +151,7 @@ func (p *Pane) drawTable(area canvas.Rect) {
 	const divider = 1
 	p.columns.place(area.W-p.gutterWidth()-divider, p.cursor.column, p.sortMark)
 	for level := range heading.H {
-		p.drawLine(heading.Row(level), "", func(slot slot) render.Line { return p.headingCell(slot, level) })
+		p.drawLine(heading.Row(level), "", false, func(slot slot) render.Line { return p.headingCell(slot, level) })
 	}
 	p.drawRule(rule)
 	rows := area.H
@@ -159,7 +159,9 @@ func (p *Pane) drawTable(area canvas.Rect) {
 		rows = min(rows, p.rows-p.top)
 	}
 	for y := range rows {
-		p.drawLine(area.Row(y), strconv.Itoa(p.top+y), func(slot slot) render.Line { return p.cell(slot, p.top+y) })
+		row := p.top + y
+		isMarked := p.hasKeyboard && p.anchor == nil && row == p.cursor.row
+		p.drawLine(area.Row(y), strconv.Itoa(row), isMarked, func(slot slot) render.Line { return p.cell(slot, row) })
 	}
 	if p.rows == 0 && p.total != 0 && len(p.arrangement.Filters) > 0 {
 		p.drawNote(area, "No row passes the filters. "+p.screen.Keys.Hint("{grid-undo} takes the last one back."))
@@ -170,12 +172,18 @@ func (p *Pane) drawTable(area canvas.Rect) {
 }
 
 // drawLine draws one line of the table, with the divider after the columns that keep still.
-func (p *Pane) drawLine(area canvas.Rect, position string, cell func(slot) render.Line) {
+func (p *Pane) drawLine(area canvas.Rect, position string, isMarked bool, cell func(slot) render.Line) {
 	s, theme := p.screen, p.screen.Renderer.Theme
-	s.Canvas.DrawRight(area.CutLeft(p.gutterWidth()), render.Styled(position+" ", theme.Muted))
+	gutter, divider := theme.Muted, theme.Rule
+	if isMarked {
+		s.Canvas.Fill(area, " ", theme.Selected)
+		_, background, _ := theme.Selected.Decompose()
+		gutter, divider = theme.Selected, divider.Background(background)
+	}
+	s.Canvas.DrawRight(area.CutLeft(p.gutterWidth()), render.Styled(position+" ", gutter))
 	for i, slot := range p.columns.inSight {
 		if i == p.columns.still {
-			s.Canvas.Draw(area.CutLeft(1), render.Styled("│", theme.Rule))
+			s.Canvas.Draw(area.CutLeft(1), render.Styled("│", divider))
 		}
 		s.Canvas.Draw(area.CutLeft(slot.width), cell(slot)...)
 	}
@@ -213,8 +221,10 @@ func (p *Pane) headingCell(slot slot, line int) render.Line {
 	theme := p.screen.Renderer.Theme
 	level := line - (p.columns.levels - len(slot.Levels))
 	switch {
-	case level < 0 || p.repeatsHeading(slot, level):
+	case level < 0:
 		return nil
+	case p.repeatsHeading(slot, level):
+		return padded(render.Line{render.Styled(tabular.OneLine(slot.Levels[level]), theme.Muted)}, slot)
 	case level == len(slot.Levels):
 		return padded(render.Line{render.Styled(typeLabel(slot.Column), theme.Muted)}, slot)
 	}

@@ -206,6 +206,7 @@ func (p *Pane) learn(request tabular.Request, reply tabular.Reply) {
 	if shape := reply.Shape; shape != nil {
 		p.title = shape.Title
 		p.changeColumns(func() { p.columns.set(*shape) })
+		p.columns.measure(p.page)
 		p.loaded.View = "" // the page is of another shape
 	}
 	if !request.Equal(p.arrangement) {

@@ -92,7 +92,7 @@ func (p *Pane) profileLines(width int) []render.Line {
 	}
 	caption := "commonest"
 	if found.IsHistogram {
-		caption = "from"
+		caption = "histogram, by start of bin"
 	}
 	lines = append(lines, nil, render.Line{render.Styled(caption, theme.Muted)})
 	return append(lines, p.chart(found, column, width)...)
