@@ -289,8 +289,8 @@ def _label(value: Any) -> str:
 def _bounds(low: Any, high: Any, kind: str) -> list[Any]:
     """Returns where each bar of a histogram starts, or nothing if the values suit none."""
     if kind == "time":
-        starts = [low + (high - low) // BINS * at for at in range(BINS)]
-        return sorted(set(starts))
+        starts = sorted({low + (high - low) // BINS * at for at in range(BINS)})
+        return starts if len(starts) > 1 else []
     if kind not in ("number", "float") or not 0 < float(high) - float(low) < math.inf:
         return []
     span = float(high) - float(low)

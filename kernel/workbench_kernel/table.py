@@ -94,6 +94,13 @@ class Table(ABC):
     def evaluate(self, code: str, **names: Any) -> Any:
         return evaluate(code, self.modules, **names)
 
+    def require_comparable(self, condition: Filter) -> None:
+        column = self.columns[condition.column]
+        if column.kind == "other":
+            raise Refusal(
+                f"a column of type {column.type} can be filtered only by null or not null"
+            )
+
     def literal(self, condition: Filter) -> str:
         """Writes a filter's value in Python. The client has checked numbers and truth values."""
         kind = self.columns[condition.column].kind

@@ -30,7 +30,7 @@ def _kind(dtype: Any) -> str:
         return "number"
     if types.is_timestamp(dtype) or types.is_date(dtype):
         return "time"
-    if types.is_string(dtype) or types.is_large_string(dtype) or types.is_time(dtype):
+    if types.is_string(dtype) or types.is_large_string(dtype):
         return "text"
     return "bool" if types.is_boolean(dtype) else "other"
 
@@ -64,6 +64,7 @@ class Arrow(Table):
         column = self.columns[condition.column]
         if condition.operator in ("null", "not null"):
             return f"pc.is_{'null' if condition.operator == 'null' else 'valid'}({array})"
+        self.require_comparable(condition)
         if condition.operator == "contains":
             array += "" if column.type.endswith("string") else '.cast("string")'
             return f"pc.match_substring({array}, {quoted(condition.value)}, ignore_case=True)"

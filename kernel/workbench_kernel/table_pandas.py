@@ -12,7 +12,12 @@ import pandas as pd
 from .table import COMMONEST, Column, Filter, Sort, Summary, Table, all_of, quoted
 
 KINDS = {"i": "number", "u": "number", "f": "float", "b": "bool", "M": "time", "m": "time"}
-OBJECT_KINDS = {"integer": "number", "floating": "float", "mixed-integer-float": "float"}
+OBJECT_KINDS = {
+    "integer": "number",
+    "floating": "float",
+    "mixed-integer-float": "float",
+    "bytes": "other",
+}
 SAMPLE = 100
 
 
@@ -63,6 +68,9 @@ class Pandas(Table):
             array = array[rows]
         if array.dtype.kind == "f" and getattr(array.dtype, "itemsize", 8) < 8:
             return [v if v is pd.NA else float(str(v)) for v in array]
+        is_naive_time = isinstance(array, pd.arrays.DatetimeArray) and array.tz is None
+        if is_naive_time and array.dropna().is_normalized:
+            array = array.date
         values: list[Any] = array.tolist()
         return values
 
@@ -96,13 +104,17 @@ class Pandas(Table):
         if condition.operator in ("null", "not null"):
             return series + (".isna()" if condition.operator == "null" else ".notna()")
         is_text = column.type in ("str", "string")
+        if column.kind == "other":
+            series += '.map(str, na_action="ignore")'
         as_text = series if is_text else f'{series}.astype("string")'
         if condition.operator == "contains":
             options = "case=False, regex=False, na=False"
             return f"{as_text}.str.contains({quoted(condition.value)}, {options})"
         if column.type == "category":
             dtype = self._series(condition.column, slice(0)).dtype
-            if not dtype.ordered and condition.operator not in ("==", "!="):
+            if column.kind == "text" and dtype.categories.inferred_type != "string":
+                series = as_text  # such as the intervals of pd.cut
+            elif not dtype.ordered and condition.operator not in ("==", "!="):
                 series += f".astype({'float' if column.kind != 'text' else 'object'})"
         elif column.kind == "text" or column.type.startswith(("date32", "date64")):
             series = as_text
@@ -160,6 +172,8 @@ class Pandas(Table):
         series = self._series(column, self._order).dropna()
         if self.columns[column].type == "category":
             return series.astype(series.dtype.categories.dtype)
+        if self.columns[column].kind == "other":
+            return series.map(str)
         return series.astype("string") if self.columns[column].kind == "text" else series
 
     def summary(self, column: int) -> Summary:

@@ -58,6 +58,7 @@ class LazyPolars(Table):
         kind, value = self.columns[condition.column].kind, self.literal(condition)
         if condition.operator in ("null", "not null"):
             return f"{column}.is_{condition.operator.replace(' ', '_')}()"
+        self.require_comparable(condition)
         as_text = column if dtype == pl.String else f"{column}.cast(pl.String)"
         if condition.operator == "contains":
             text = quoted(condition.value.lower())
