@@ -51,6 +51,7 @@ func (s *Session) ownCommands() []Command {
 	}
 	return append(table,
 		s.printCommand(),
+		viewCommand(s),
 		s.copyCommand(),
 		Command{Name: "help", Group: "Modes", Help: "List the commands", Run: s.help},
 		Command{Name: "exit", Aliases: []string{"quit"}, Group: "Modes", Help: "Quit", Run: intending(Quit{})},

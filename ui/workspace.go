@@ -17,6 +17,7 @@ import (
 	"workbench/ui/firstpage"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/pane/grid"
 	"workbench/ui/pane/review"
 	"workbench/ui/printout"
 	"workbench/ui/view"
@@ -189,6 +190,8 @@ func (w *workspace) intend(intent app.Intent) {
 			w.showReview(intent.Review)
 		case app.CopyReply:
 			w.composer.CopyReply(intent.Fence)
+		case app.ShowTable:
+			grid.Open(w.Screen, intent.Source)
 		case app.ClearView:
 			w.View.Clear(w.Log.Snapshot())
 		case app.Quit:

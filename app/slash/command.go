@@ -35,7 +35,7 @@ type Command struct {
 }
 
 // Groups are the headings of the command table, in order.
-var Groups = []string{"Modes", "Transcript", "Sessions", "Model", "Agent", "Guidance", "Other"}
+var Groups = []string{"Modes", "Transcript", "Sessions", "Model", "Agent", "Data", "Guidance", "Other"}
 
 // Synopsis is the command as it is typed.
 func (c Command) Synopsis() string { return strings.TrimSpace("/" + c.Name + " " + c.Usage) }

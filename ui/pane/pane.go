@@ -81,6 +81,9 @@ type Dialogs interface {
 // Composer takes text for the user to edit and submit.
 type Composer interface {
 	Compose(app.Input)
+	// Offer is Compose that never disturbs typing, and Input is what is typed now.
+	Offer(app.Input)
+	Input() app.Input
 	// Redo recalls an input, so that submitting it replaces that exchange.
 	Redo(input *transcript.Block)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"workbench/app/slash"
@@ -37,6 +38,9 @@ func (a *Assistant) Complete(ctx context.Context, typed Draft, cursor int) modes
 				completion.Candidates = append(completion.Candidates, modes.Candidate{Text: value})
 			}
 		}
+	case command != nil && strings.Contains(command.Usage, "EXPR|FILE"):
+		completion = a.completeExpressionOrFile(ctx, typed.Text[prefix:cursor])
+		completion.Start, completion.End = completion.Start+prefix, completion.End+prefix
 	case command != nil:
 		if strings.Contains(command.Usage, "PATH") {
 			// The path may hold spaces, or else follow a flag.
@@ -50,6 +54,23 @@ func (a *Assistant) Complete(ctx context.Context, typed Draft, cursor int) modes
 		completion.Start, completion.End = completion.Start+prefix, completion.End+prefix
 	}
 	return completion
+}
+
+func (a *Assistant) completeExpressionOrFile(ctx context.Context, typed string) modes.Completion {
+	files := modes.Completion{End: len(typed), Candidates: a.completePath(typed)}
+	kernel, isHelper := a.opts.Modes[modes.Code].(modes.Helper)
+	if !isHelper || typed == "" {
+		return files
+	}
+	names := kernel.Complete(ctx, typed, len(typed))
+	switch {
+	case len(files.Candidates) == 0:
+		return names
+	case names.Start == 0:
+		names.Candidates = slices.DeleteFunc(names.Candidates, func(name modes.Candidate) bool { return name.Detail == "path" })
+		files.Candidates = append(names.Candidates, files.Candidates...)
+	}
+	return files
 }
 
 func (a *Assistant) completeCommand(start string) []modes.Candidate {

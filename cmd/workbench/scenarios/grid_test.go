@@ -39,6 +39,12 @@ func withTrips(t *testing.T, columns, rows int) (*drive.Home, *drive.Screen) {
 func TestGridExploresAFrameAndTellsTheModelOnlyWhatIsAttached(t *testing.T) {
 	t.Parallel()
 	h, s := withTrips(t, 120, 30)
+	s.Type(`trips.groupby("rid` + "\t")
+	s.WaitFor(`trips.groupby("riders`)
+	s.Key("ctrl-U")
+	s.Type("/view trips.rid\t")
+	s.WaitFor("/view trips.riders")
+	s.Key("ctrl-U")
 	s.Submit("/view trips")
 	s.WaitFor("50,000 rows × 21 columns", "2026-01-01 00:07:00+01:00", "row 1 · start")
 	s.Type("G$")

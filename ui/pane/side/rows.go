@@ -24,7 +24,7 @@ func NewRows(s *pane.Screen, tab pane.Tab, enter func()) *Rows {
 		keys.Step("row-next", "down j", "Select the next row", r.Move, 1),
 		keys.Step("row-page-up", "pgup", "Select the row a page up", r.Move, -pane.PageRows),
 		keys.Step("row-page-down", "pgdn", "Select the row a page down", r.Move, pane.PageRows),
-		keys.New("row-open", "enter", "Browse the exchange, or show the file's diff", enter),
+		keys.New("row-open", "enter", "Browse the exchange, view the variable, or show the file's diff", enter),
 	}}
 	return r
 }

@@ -5,11 +5,13 @@ import (
 	"strings"
 
 	"workbench/app"
+	"workbench/kernel/tabular"
 	"workbench/modes"
 	"workbench/transcript"
 	"workbench/ui/canvas"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/pane/grid"
 	"workbench/ui/pane/side"
 	"workbench/ui/render"
 )
@@ -29,13 +31,19 @@ type listing struct {
 // New returns the tab.
 func New(s *pane.Screen) *Tab {
 	t := &Tab{screen: s}
-	t.rows = side.NewRows(s, t, func() {})
+	t.rows = side.NewRows(s, t, t.open)
 	return t
+}
+
+func (t *Tab) open() {
+	if variables, at := t.listing.Value.variables, t.rows.Selected/2; at < len(variables) {
+		grid.Open(t.screen, tabular.Source{Text: variables[at].Name})
+	}
 }
 
 func (t *Tab) Title() string     { return "Variables" }
 func (t *Tab) Keys() keys.Tables { return keys.Tables{t.rows.Table} }
-func (t *Tab) Hint() string      { return t.screen.Keys.Hint("{tab-next} next") }
+func (t *Tab) Hint() string      { return t.screen.Keys.Hint("{row-open} view · {tab-next} next") }
 func (t *Tab) Focus()            {}
 
 // Draw gives each value a row of its own, since the pane is narrow.
