@@ -73,7 +73,7 @@ func (p *Pane) drawTitle(area canvas.Rect) {
 }
 
 func (p *Pane) size() string {
-	if p.loaded.Page == nil {
+	if p.loaded.Page == nil || p.failure != nil {
 		return ""
 	}
 	rows := counted(p.rows, "row")
