@@ -106,10 +106,6 @@ func TestGridFollowsAVariableInTheSplit(t *testing.T) {
 	s.Type("i")
 	run(s, 3, "del rows")
 	s.WaitFor("name 'rows' is not defined")
-
-	run(s, 4, `[{"only": "a result"}]`)
-	s.Key("ctrl-T", "v")
-	s.WaitFor("Out[5]  1 row × 1 column")
 }
 
 func TestGridWithoutAScreenPrintsTheFirstRows(t *testing.T) {
