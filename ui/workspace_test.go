@@ -193,11 +193,11 @@ func TestTwoScreensShareASessionAndNeitherClosesIt(t *testing.T) {
 	require.NotContains(t, second.await(t, "hidden · #1"), "browser")
 
 	first.events <- keyEvent("ctrl-D")
-	require.True(t, (<-firstExited).Quit)
+	require.False(t, (<-firstExited).Quit, "another screen has the session")
 	session.Tell("still here")
 	second.await(t, "still here")
 	hangUp()
-	require.False(t, (<-secondExited).Quit)
+	require.Equal(t, "é", (<-secondExited).Seat.Draft.Text)
 	require.Zero(t, session.Screens())
 	require.True(t, session.Run(t.Context(), app.Input{Text: "/help"}).OK())
 }
