@@ -1,7 +1,9 @@
 package scenarios
 
 import (
+	"encoding/base64"
 	"fmt"
+	"math/rand/v2"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -108,6 +110,57 @@ func TestGridFollowsAVariableInTheSplit(t *testing.T) {
 	s.WaitFor("name 'rows' is not defined")
 }
 
+func TestGridTakesTheMouseCopiesWholeCellsAndStopsASlowSort(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Env["PATH"] = need.Installed(t, "python39/bin") + ":" + h.Env["PATH"]
+	h.Write("data.py", `
+import threading
+class Endless(int):
+    def __lt__(self, other): threading.Event().wait()
+rows = [{"name": name, "share": 1 / n, "slow": Endless(n), "long": "x" * 300} for n, name in enumerate(["pear", "fig", "apple"], 1)]
+`)
+	s := h.Start()
+	run(s, 0, "from data import rows")
+	s.Submit("/view rows")
+	s.WaitFor("0.3333")
+	s.Click(s.Find("name "))
+	s.WaitFor("row 1 · name: apple")
+	fromX, fromY := s.Find(" apple  ")
+	toX, toY := s.Find("0.5000")
+	s.Drag(fromX, fromY, toX, toY)
+	copies := func(text string) {
+		s.Type("y")
+		s.Until("the copy", func(string) bool { return strings.Contains(s.Raw(), base64.StdEncoding.EncodeToString([]byte(text))) })
+	}
+	copies("name\tshare\napple\t0.3333333333333333\nfig\t0.5\n")
+	s.Type("$")
+	copies(strings.Repeat("x", 300))
+	s.Type("hs")
+	s.WaitFor("arranging…")
+	s.Key("ctrl-C")
+	s.WaitFor("The rows stay as they were: stopped", "name ↑")
+}
+
+func TestGridOutlastsAnyKeysAtAnySize(t *testing.T) {
+	t.Parallel()
+	_, s := withTrips(t, 100, 30)
+	s.Submit("/view summary")
+	s.WaitFor("8 rows")
+	random := rand.New(rand.NewPCG(1, 2))
+	const keys = "hjklHLgG0$ sS=udp-+wvVyrzn"
+	for range 40 {
+		s.Resize(1+random.IntN(140), 1+random.IntN(40))
+		for range 10 {
+			s.Type(string(keys[random.IntN(len(keys))]))
+		}
+	}
+	s.Resize(100, 30)
+	s.Type("q")
+	run(s, 1, "summary.shape")
+	s.WaitFor("(8, 6)")
+}
+
 func TestGridWithoutAScreenPrintsTheFirstRows(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
@@ -129,6 +182,7 @@ func TestGridPictures(t *testing.T) {
 				return len([]rune(strings.TrimRight(title, " "))) == columns-1
 			})
 			s.WaitFor(texts...)
+			s.WaitGone("⋯")
 			if *pictures != "" {
 				s.Picture(filepath.Join(*pictures, fmt.Sprintf("grid-%s-%d.png", name, columns)), true)
 			}

@@ -93,6 +93,7 @@ func (c *columns) arrange() {
 	}
 	slices.SortFunc(pinned, func(a, b tabular.Column) int { return slices.Index(c.pinned, a.Key) - slices.Index(c.pinned, b.Key) })
 	c.shown, c.frozen = slices.Concat(index, pinned, rest), len(index)+len(pinned)
+	c.inSight, c.still = nil, 0
 }
 
 func (c *columns) measure(page tabular.Page) {

@@ -251,10 +251,13 @@ func (p *Pane) repeatsHeading(slot slot, level int) bool {
 
 func (p *Pane) cell(slot slot, row int) render.Line {
 	theme := p.screen.Renderer.Theme
-	cell, _ := p.page.Cell(row, slot.Key)
+	cell, isLoaded := p.page.Cell(row, slot.Key)
+	if !isLoaded {
+		cell = tabular.Cell{Text: "⋯", Missing: true}
+	}
 	text := render.Span{Text: p.columns.formats[slot.Key].write(slot.Column, cell)}
 	switch {
-	case p.query != "" && strings.Contains(strings.ToLower(cell.Text), strings.ToLower(p.query)):
+	case p.query != "" && isLoaded && strings.Contains(strings.ToLower(cell.Text), strings.ToLower(p.query)):
 		text.Style = theme.Match
 	case cell.Missing || slot.Index && typeLabel(slot.Column) == "":
 		text.Style = theme.Muted
