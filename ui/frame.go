@@ -43,6 +43,7 @@ func (w *workspace) Draw(screen tcell.Screen) {
 	}
 	w.Canvas.Flush(screen)
 	w.attention.update()
+	w.terminal.Place(w.Canvas.Patches())
 	w.pacer.frameDone(time.Since(start), w.RedrawAt)
 }
 

@@ -12,6 +12,7 @@ import (
 	"workbench/ui/pane"
 	"workbench/ui/pane/review"
 	"workbench/ui/pane/split"
+	"workbench/ui/pane/zoom"
 )
 
 // KeyReference is every table of keys, as markdown.
@@ -30,6 +31,7 @@ func (w *workspace) allKeys() keys.Tables {
 		w.layout.side.AllKeys(),
 		review.AllKeys(w.Screen),
 		split.AllKeys(w.Screen),
+		zoom.New(w.Screen, 0).Keys(),
 		keys.Tables{w.layout.paneKeys, w.dialogs.Keys()},
 	).Distinct()
 }
@@ -49,6 +51,7 @@ func (w *workspace) anywhereTable() *keys.Table {
 		keys.New("next-pane", "F6", "Move the keyboard to the next pane or waiting question", l.focusNext),
 		keys.New("browser", "ctrl-T", "Open or close the browser", l.toggleBrowser),
 		keys.New("fold-last", "ctrl-O", "Fold or open the last block, or open a folded paste", w.foldLast),
+		keys.New("zoom-last", "F4", "Zoom the last image to the full screen", func() { zoom.Latest(w.Screen) }),
 		keys.Digits("fold", "alt-", 0, "Fold or open the block with that digit", func(digit int) { w.View.ToggleDigit(digit) }),
 		keys.Step("page-up", "pgup", "Scroll up a page", page, -1),
 		keys.Step("page-down", "pgdn", "Scroll down a page", page, 1),

@@ -13,6 +13,7 @@ import (
 
 	"workbench/app"
 	"workbench/modes"
+	"workbench/ui/canvas"
 	"workbench/ui/composer"
 	"workbench/ui/render"
 	"workbench/ui/tty"
@@ -31,9 +32,12 @@ type Terminal interface {
 	// LostCells reports whether the terminal may have lost some of what it showed since the last call.
 	LostCells() bool
 	DarkBackground() bool
-	// Picture is a render.Graphics. Its lines are of no use once PictureGeneration has changed.
+	// Picture is a render.Graphics. Its lines are of no use once the generation has changed.
 	Picture(picture image.Image, columns, rows int) []render.Line
-	PictureGeneration() int
+	// UsePictures takes the images setting, and returns the pixels in a cell, if they matter.
+	UsePictures(setting string) (cell image.Point, generation int)
+	// Place says which parts of pictures the next Show is to paint.
+	Place([]canvas.Patch)
 
 	// Watched reports whether the user is looking at the terminal. Any goroutine may call it, Notify and Bell.
 	Watched() bool

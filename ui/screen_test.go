@@ -14,6 +14,7 @@ import (
 	"workbench/app"
 	"workbench/modes"
 	"workbench/transcript"
+	"workbench/ui/canvas"
 	"workbench/ui/render"
 	"workbench/ui/tty"
 )
@@ -41,7 +42,8 @@ func (s *simulated) Changed() <-chan struct{}                    { return nil }
 func (s *simulated) LostCells() bool                             { return false }
 func (s *simulated) DarkBackground() bool                        { return true }
 func (s *simulated) Picture(image.Image, int, int) []render.Line { return nil }
-func (s *simulated) PictureGeneration() int                      { return 0 }
+func (s *simulated) UsePictures(string) (image.Point, int)       { return image.Point{}, 0 }
+func (s *simulated) Place([]canvas.Patch)                        {}
 func (s *simulated) OpenFile(context.Context, string) error      { return nil }
 func (s *simulated) Watched() bool                               { return true }
 func (s *simulated) Notify(context.Context, string, string)      {}

@@ -28,7 +28,7 @@ func (st *styler) update(s *pane.Screen, newLog bool) {
 	if strings.EqualFold(name, themes.Auto) || name == "" {
 		name = themes.For(st.terminal.DarkBackground())
 	}
-	generation := st.terminal.PictureGeneration()
+	cell, generation := st.terminal.UsePictures(s.Session.Settings().Images)
 	switch {
 	case name != st.themeName:
 		s.Canvas.NoColor = st.terminal.Colors() == 0
@@ -41,6 +41,7 @@ func (st *styler) update(s *pane.Screen, newLog bool) {
 	st.themeName = name
 	st.pictureGeneration = generation
 	s.Renderer.Ready = st.ready
+	s.Renderer.Cell = cell
 	s.Renderer.Graphics = st.terminal.Picture
 }
 

@@ -8,6 +8,7 @@ type Settings struct {
 	Models
 	Mode        string            `toml:"mode" default:"code" choices:"code,prompt,shell" help:"The mode that the screen opens in"`
 	Theme       string            `toml:"theme" default:"auto" help:"A theme's name, or auto to follow the terminal's background"`
+	Images      string            `toml:"images" default:"auto" choices:"auto,kitty,sixel,iterm,blocks" help:"How pictures are drawn; auto asks the terminal"`
 	Notify      string            `toml:"notify" default:"auto" help:"How to call you when long work ends or a question opens: auto, bell, off, or a command that gets the message as $1"`
 	Role        string            `toml:"role" help:"The role that sessions start with"`
 	Editing     string            `toml:"editing" default:"emacs" choices:"emacs,vi" help:"The keys that edit the composer"`

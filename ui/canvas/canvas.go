@@ -55,12 +55,16 @@ type stroke struct {
 	x     int
 	text  string
 	style tcell.Style
+	shows *render.PictureRow
 }
 
 // cell is one character. The cell after a wide one has no text.
 type cell struct {
 	text  string
 	style tcell.Style
+	// shows is the row of a picture that is painted here, and pictureX the column where that starts.
+	shows    *render.PictureRow
+	pictureX int
 }
 
 var blank = cell{text: " "}
@@ -106,7 +110,7 @@ func (c *Canvas) Draw(area Rect, line ...render.Span) int {
 		if c.NoColor {
 			span.Style = span.Style.Foreground(tcell.ColorDefault).Background(tcell.ColorDefault)
 		}
-		c.rows[area.Y] = append(c.rows[area.Y], stroke{area.X + used, span.Text[:size], span.Style})
+		c.rows[area.Y] = append(c.rows[area.Y], stroke{area.X + used, span.Text[:size], span.Style, span.Shows})
 		used += width
 		if size < len(span.Text) {
 			break
@@ -174,7 +178,10 @@ func (c *Canvas) paint(strokes []stroke) []cell {
 			if x+width < len(row) && row[x+width].text == "" {
 				row[x+width] = blank
 			}
-			row[x] = cell{char, s.style}
+			row[x] = cell{text: char, style: s.style}
+			if s.shows != nil {
+				row[x].shows, row[x].pictureX = s.shows, s.x
+			}
 			if width == 2 {
 				row[x+1] = cell{}
 			}

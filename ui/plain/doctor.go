@@ -84,7 +84,7 @@ func imageFinding() app.Finding {
 	if tty.HasPlaceholders(tty.ThisProcess{}) {
 		return healthy("images", "kitty graphics")
 	}
-	return limited("images", "drawn in half blocks", "for sharp ones use kitty or Ghostty, and in tmux `set -g allow-passthrough on`")
+	return healthy("images", "sixel or iTerm2 graphics if the terminal offers them, and else half blocks")
 }
 
 func clipboardFinding() app.Finding {

@@ -2,26 +2,50 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
-	_ "image/jpeg" // for image.Decode
+	_ "image/gif" // for image.Decode
+	_ "image/jpeg"
 	_ "image/png"
+	"math"
 
 	"github.com/gdamore/tcell/v2"
 	"golang.org/x/image/draw"
+	_ "golang.org/x/image/webp"
 
 	"workbench/transcript"
 )
 
-const (
-	// cellWidth is the pixels across a usual cell, which is twice as tall. It keeps small images small.
-	cellWidth = 8
-)
+// usualCell is the pixels in a usual cell. Its width keeps small images small.
+var usualCell = image.Pt(8, 16)
 
-// Graphics sends a picture to the terminal, and returns the lines of cells that show it.
-// It returns nil if the terminal cannot.
+// Graphics returns the lines of cells that show a picture as the terminal's own, or nil if it cannot.
 type Graphics func(picture image.Image, columns, rows int) []Line
+
+// Picture is an image that the terminal paints over blank cells, which it fills.
+type Picture struct {
+	Image         image.Image
+	Columns, Rows int
+}
+
+// PictureRow is one row of a Picture.
+type PictureRow struct {
+	Picture *Picture
+	Row     int
+}
+
+// Lines are the cells that keep the picture's place.
+func (p *Picture) Lines() []Line {
+	lines := make([]Line, p.Rows)
+	for y := range lines {
+		span := Blank(p.Columns)
+		span.Shows = &PictureRow{p, y}
+		lines[y] = Line{span}
+	}
+	return lines
+}
 
 // Caption describes an image in a line.
 func Caption(b *transcript.Block) string {
@@ -32,23 +56,38 @@ func Caption(b *transcript.Block) string {
 	return fmt.Sprintf("%s %d×%d", format, size.Width, size.Height)
 }
 
-func (r *Renderer) image(b *transcript.Block, width int) *Layout {
+// Zoomed lays out an image as large as fits, with its caption as the last line.
+func (r *Renderer) Zoomed(b *transcript.Block, width, height int) *Layout {
+	if r.ImageRows == 0 {
+		height = 0
+	}
+	return r.image(b, image.Pt(width, max(height-1, 0)), true)
+}
+
+// image lays out a picture within so many cells, and its caption below.
+func (r *Renderer) image(b *transcript.Block, room image.Point, enlarge bool) *Layout {
 	layout := &Layout{}
 	caption := Caption(b)
 	size, _, err := image.DecodeConfig(bytes.NewReader(b.Meta.Data))
 	switch pixels := size.Width * size.Height; {
-	case err != nil || pixels == 0 || r.ImageRows == 0:
+	case err != nil || pixels == 0 || room.Y == 0:
 	case pixels > transcript.MaxPixels:
 		caption += fmt.Sprintf(", too large to show: the limit is %d megapixels", transcript.MaxPixels/1_000_000)
 	default:
-		columns := max(min(width, (size.Width+cellWidth-1)/cellWidth, 2*r.ImageRows*size.Width/size.Height), 1)
-		rows := min(max((columns*size.Height+size.Width)/(2*size.Width), 1), r.ImageRows)
+		cell := cmp.Or(r.Cell, usualCell)
+		rowsPerColumn := float64(size.Height*cell.X) / float64(size.Width*cell.Y)
+		columns := min(room.X, int(float64(room.Y)/rowsPerColumn))
+		if !enlarge {
+			columns = min(columns, (size.Width+usualCell.X-1)/min(cell.X, usualCell.X))
+		}
+		columns = max(columns, 1)
+		rows := min(max(int(math.Round(float64(columns)*rowsPerColumn)), 1), room.Y)
 		layout.add(part{run: &picture{renderer: r, data: b.Meta.Data, columns: columns, rows: rows}})
 	}
 	if b.Meta.Name != "" {
 		caption = b.Meta.Name + " · " + caption
 	}
-	layout.add(part{run: newReady(0, Line{Styled(caption, r.Theme.Muted)}.Truncate(width))})
+	layout.add(part{run: newReady(0, Line{Styled(caption, r.Theme.Muted)}.Truncate(room.X))})
 	layout.Settled = layout.Len()
 	return layout
 }

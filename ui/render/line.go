@@ -22,6 +22,8 @@ type Span struct {
 	From, To int
 	// Link is also in Style, which does not give it back.
 	Link string
+	// Shows is the part of a picture that the terminal paints over the text, which is blank.
+	Shows *PictureRow
 }
 
 // Line is one row of the screen.

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"image"
 	"strings"
 
 	"github.com/gdamore/tcell/v2"
@@ -22,6 +23,8 @@ type Renderer struct {
 	Graphics Graphics
 	// ImageRows is the most lines that an image takes. With 0, only its caption shows.
 	ImageRows int
+	// Cell is the pixels in one of the terminal's cells, if known. It gives images their true shape.
+	Cell image.Point
 
 	layouts cache[layoutKey, *laidOut]
 	chunks  cache[chunkKey, []token]
@@ -65,7 +68,7 @@ func (r *Renderer) Block(b *transcript.Block, width int) *Layout {
 	format, isMarkdown := r.format(b)
 	switch {
 	case b.Kind == transcript.Image:
-		known.layout = r.image(b, width)
+		known.layout = r.image(b, image.Pt(width, r.ImageRows), false)
 	case isMarkdown:
 		if known.markdown == nil {
 			known.markdown = &document{renderer: r, width: width, style: format.Style}

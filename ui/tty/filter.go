@@ -16,6 +16,8 @@ const (
 	esc        = 0x1b
 	pasteStart = "\x1b[200~"
 	pasteEnd   = "\x1b[201~"
+	// versionAnswer starts the terminal's name.
+	versionAnswer = "\x1bP>|"
 	// maxSequence is longer than any key or answer. What runs on past it is no sequence.
 	maxSequence = 256
 	// pasteKey is a private-use character that no keyboard has.
@@ -39,6 +41,8 @@ type sink interface {
 	keys([]byte)
 	paste(Paste)
 	background(dark bool)
+	// answer takes what the terminal says of its name, its features or its cells.
+	answer(string)
 }
 
 // filter splits a terminal's input into whole keys, pastes and answers.
@@ -120,9 +124,9 @@ func (f *filter) take(out sink) int {
 		}
 		out.keys(data[:3])
 		return 3
-	case data[1] == ']' && len(data) == 2:
+	case data[1] == ']' && len(data) == 2, len(data) < len(versionAnswer) && strings.HasPrefix(versionAnswer, string(data)):
 		return 0
-	case data[1] == ']' && data[2] >= '0' && data[2] <= '9':
+	case data[1] == ']' && data[2] >= '0' && data[2] <= '9', bytes.HasPrefix(data, []byte(versionAnswer)):
 		return f.takeAnswer(out)
 	case data[1] > ' ' && data[1] < 0x7f:
 		out.keys(encodeKey(rune(data[1]), alt))
@@ -141,9 +145,13 @@ func (f *filter) takeCSI(out sink) int {
 	if f.held[end] < '@' || f.held[end] > '~' {
 		return end // broken off
 	}
-	if sequence := f.held[:end+1]; string(sequence) == pasteStart {
+	switch sequence, final := f.held[:end+1], f.held[end]; {
+	case string(sequence) == pasteStart:
 		f.pasting = true
-	} else {
+	case sequence[2] == '?' && final == 'S': // says how many colours a sixel may have
+	case sequence[2] == '?' && final == 'c', final == 't':
+		out.answer(string(sequence))
+	default:
 		out.keys(sequence)
 	}
 	return end + 1
@@ -153,6 +161,9 @@ func (f *filter) takeAnswer(out sink) int {
 	end := bytes.IndexAny(f.held[1:], "\a\x1b") + 1
 	if end == 0 || f.held[end] == esc && end+1 == len(f.held) {
 		return f.awaitMore()
+	}
+	if bytes.HasPrefix(f.held, []byte(versionAnswer)) {
+		out.answer(string(f.held[:end]))
 	}
 	if value, ok := strings.CutPrefix(string(f.held[2:end]), "11;"); ok {
 		if color := ansi.XParseColor(value); color != nil {

@@ -13,6 +13,7 @@ type recorder struct{ strings.Builder }
 func (r *recorder) keys(data []byte)     { r.Write(data) }
 func (r *recorder) paste(p Paste)        { fmt.Fprintf(r, "<paste %s %t>", p.Text, p.TooLong) }
 func (r *recorder) background(dark bool) { fmt.Fprintf(r, "<dark %t>", dark) }
+func (r *recorder) answer(text string)   { fmt.Fprintf(r, "<%s>", text[1:]) }
 
 // filtered feeds chunks, where an empty one stands for a long pause.
 func filtered(chunks ...string) string {
@@ -29,8 +30,8 @@ func filtered(chunks ...string) string {
 }
 
 func TestASplitAnywhereChangesNothing(t *testing.T) {
-	const input = "a\x1b[A\x1b[200~x\x1b[31m\ny\x1b[201~\x1b]11;rgb:ffff/ffff/ffff\x1b\\\x1bOP\x1b[<64;10;5Mb"
-	const want = "a\x1b[A<paste x\x1b[31m\ny false><dark false>\x1bOP\x1b[<64;10;5Mb"
+	const input = "a\x1b[A\x1b[200~x\x1b[31m\ny\x1b[201~\x1b]11;rgb:ffff/ffff/ffff\x1b\\\x1bOP\x1b[<64;10;5Mb\x1bP>|foot(1)\x1b\\\x1b[?62;4c\x1b[6;20;10t\x1b[?1;0;256S"
+	const want = "a\x1b[A<paste x\x1b[31m\ny false><dark false>\x1bOP\x1b[<64;10;5Mb<P>|foot(1)><[?62;4c><[6;20;10t>"
 	for at := 1; at < len(input); at++ {
 		require.Equal(t, want, filtered(input[:at], input[at:]), at)
 	}

@@ -16,6 +16,7 @@ const escapeWait = 100 * time.Millisecond
 type input struct {
 	Device
 	onBackground func(dark bool)
+	onAnswer     func(string)
 
 	// Used by tcell's one reader.
 	chunks chan []byte
@@ -87,6 +88,7 @@ func (in *input) Read(p []byte) (int, error) {
 
 func (in *input) keys(data []byte)     { in.ready.Write(data) }
 func (in *input) background(dark bool) { in.onBackground(dark) }
+func (in *input) answer(text string)   { in.onAnswer(text) }
 
 // paste queues the text, and puts a key in its place so that it keeps its turn among the others.
 func (in *input) paste(p Paste) {

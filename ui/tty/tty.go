@@ -45,6 +45,8 @@ type Terminal struct {
 	pictures pictures
 	presence presence
 	status   shownStatus
+	// xtermLike is whether the terminal can be asked questions.
+	xtermLike bool
 
 	events    chan tcell.Event
 	changed   chan struct{}
@@ -65,7 +67,7 @@ func Open(device Device, front Front, onHangup func()) (*Terminal, error) {
 		return nil, err
 	}
 	t := &Terminal{front: front, events: make(chan tcell.Event), changed: make(chan struct{}, 1), closed: make(chan struct{})}
-	t.input = &input{Device: device, onBackground: t.setBackground}
+	t.input = &input{Device: device, onBackground: t.setBackground, onAnswer: t.hear}
 	t.dark.Store(guessDarkBackground(front))
 	useUTF8()
 	t.Screen, err = tcell.NewTerminfoScreenFromTtyTerminfo(t.input, info)
@@ -78,7 +80,8 @@ func Open(device Device, front Front, onHangup func()) (*Terminal, error) {
 	t.EnableMouse(tcell.MouseButtonEvents, tcell.MouseDragEvents)
 	t.EnablePaste()
 	t.followFocus()
-	if info.XTermLike {
+	t.xtermLike = info.XTermLike
+	if t.xtermLike {
 		t.send("\x1b]11;?\x1b\\")
 	}
 	go t.relay(onHangup)
@@ -122,13 +125,22 @@ func (t *Terminal) Changed() <-chan struct{} { return t.changed }
 
 // LostCells reports whether the terminal has been lent or resized since the last call. Its size may
 // be back to what it was, with the cells beyond the smaller size lost.
-func (t *Terminal) LostCells() bool { return t.lostCells.Swap(false) }
+func (t *Terminal) LostCells() bool {
+	lost := t.lostCells.Swap(false)
+	if lost {
+		t.repaintPictures()
+	}
+	return lost
+}
 
 // Show sends the cells that changed.
-func (t *Terminal) Show() { t.unlessSuspended(t.Screen.Show) }
+func (t *Terminal) Show() { t.unlessSuspended(t.showWithPictures) }
 
 // Sync sends every cell.
-func (t *Terminal) Sync() { t.unlessSuspended(t.Screen.Sync) }
+func (t *Terminal) Sync() {
+	t.unlessSuspended(t.Screen.Sync)
+	t.pictures.painter.shown = nil
+}
 
 func (t *Terminal) unlessSuspended(do func()) {
 	t.mu.Lock()

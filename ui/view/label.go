@@ -204,7 +204,11 @@ func (v *View) badge(it item) render.Line {
 		add(ShellName(b.Meta.Shell), theme.Shell)
 	}
 	if b.Kind == transcript.Image && !it.folded && !v.Whole && v.Hint != nil {
-		add(v.Hint("{browser}, {open-image} opens"), theme.Muted)
+		hint := "{browser}, {zoom} zooms"
+		if b.Root >= v.newest {
+			hint = "{zoom-last} zooms"
+		}
+		add(v.Hint(hint), theme.Muted)
 	}
 	if !b.Kind.IsInput() && !holdsWork(b) {
 		return line

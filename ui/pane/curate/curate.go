@@ -11,6 +11,7 @@ import (
 	"workbench/ui/keys"
 	"workbench/ui/pane"
 	"workbench/ui/pane/split"
+	"workbench/ui/pane/zoom"
 	"workbench/ui/render"
 )
 
@@ -32,7 +33,8 @@ func Table(s *pane.Screen, selected func() *transcript.Block) *keys.Table {
 		action("redo-exchange", "E", "Redo from this exchange", redo),
 		action("copy-block", "y", "Copy the block", copyText),
 		action("split", "s", "Keep the block in the split, or close that", toggleSplit),
-		action("open-image", "o", "Open the image outside", openImage),
+		action("zoom", "z", "Zoom the image to the full screen", onImage(zoomImage)),
+		action("open-image", "o", "Open the image outside", onImage(openImage)),
 	}}
 }
 
@@ -89,13 +91,21 @@ func toggleSplit(s *pane.Screen, b *transcript.Block) {
 	s.Layout.Show(split.Live(s, b), pane.Split)
 }
 
-// openImage opens the block's image, or the first one under it.
-func openImage(s *pane.Screen, b *transcript.Block) {
-	group := s.Snapshot.Group(b.ID)
-	at := slices.IndexFunc(group, func(b *transcript.Block) bool { return b.Kind == transcript.Image })
-	if at < 0 {
-		s.Say("There is no image here")
-		return
+func zoomImage(s *pane.Screen, b *transcript.Block) {
+	s.Layout.Show(zoom.New(s, b.ID), pane.FullScreen)
+}
+
+func openImage(s *pane.Screen, b *transcript.Block) { s.Desktop.OpenImage(b) }
+
+// onImage acts on the block's image, or the first one under it.
+func onImage(act func(*pane.Screen, *transcript.Block)) func(*pane.Screen, *transcript.Block) {
+	return func(s *pane.Screen, b *transcript.Block) {
+		group := s.Snapshot.Group(b.ID)
+		at := slices.IndexFunc(group, func(b *transcript.Block) bool { return b.Kind == transcript.Image })
+		if at < 0 {
+			s.Say("There is no image here")
+			return
+		}
+		act(s, group[at])
 	}
-	s.Desktop.OpenImage(group[at])
 }
