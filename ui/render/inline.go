@@ -8,7 +8,6 @@ import (
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
 )
 
 // lineBreak stands among a paragraph's spans where a line must end.
@@ -25,6 +24,9 @@ func (w *walker) appendInlines(line Line, parent ast.Node, look Span) Line {
 		switch n := node.(type) {
 		case *ast.Text:
 			line = w.appendText(line, n.Segment, look, n.IsRaw())
+			if end := n.Segment.Stop; n.HardLineBreak() && !w.isValue && strings.HasPrefix(w.text[end:], `\`) { // as in a long command
+				line = w.appendText(line, text.NewSegment(end, end+1), look, true)
+			}
 			// Models and notes mean the line breaks that they write.
 			if n.SoftLineBreak() || n.HardLineBreak() {
 				line = append(line, lineBreak)
@@ -34,7 +36,7 @@ func (w *walker) appendInlines(line Line, parent ast.Node, look Span) Line {
 			line = append(line, inner)
 		case *ast.RawHTML:
 			for _, segment := range n.Segments.Sliced(0, n.Segments.Len()) {
-				if tag := strings.Trim(w.text[segment.Start:segment.Stop], "</ >"); strings.EqualFold(tag, "br") {
+				if tag := strings.Trim(w.text[segment.Start:segment.Stop], "</ >"); strings.EqualFold(tag, "br") && !w.standsAsAWord(n, segment) {
 					line = append(line, lineBreak)
 				} else {
 					line = w.appendText(line, segment, look, true)
@@ -49,9 +51,11 @@ func (w *walker) appendInlines(line Line, parent ast.Node, look Span) Line {
 			}
 			line = append(line, inner)
 		case *ast.Link:
-			line = w.appendLink(line, n, string(n.Destination), look)
+			line = w.appendLink(line, n, string(n.Destination), string(n.Title), look)
 		case *ast.Image:
-			line = w.appendLink(line, n, string(n.Destination), look)
+			line = w.appendLink(line, n, string(n.Destination), string(n.Title), look)
+		case *inlineMath:
+			line = w.appendMath(line, n, look)
 		case *gfm.TaskCheckBox:
 			if list, ok := n.Parent().Parent().Parent().(*ast.List); ok && list.IsOrdered() {
 				line = append(line, w.checkbox(n))
@@ -81,7 +85,7 @@ func (w *walker) appendText(line Line, segment text.Segment, span Span, raw bool
 	span.From = w.base + segment.Start
 	span.To = w.base + segment.Stop
 	if !raw && strings.ContainsAny(span.Text, `\&`) {
-		span.Text = string(util.UnescapePunctuations(util.ResolveEntityNames(util.ResolveNumericReferences([]byte(span.Text)))))
+		span.Text = unescape(span.Text, w.isValue)
 	}
 	if strings.ContainsAny(span.Text, "\t\r\n") {
 		span.Text = strings.NewReplacer("\t", " ", "\r", "", "\n", " ").Replace(span.Text)
@@ -93,13 +97,25 @@ func (w *walker) appendText(line Line, segment text.Segment, span Span, raw bool
 }
 
 // appendLink shows where a link goes as well, since not every terminal can, and a label may mislead.
-func (w *walker) appendLink(line Line, node ast.Node, destination string, look Span) Line {
+func (w *walker) appendLink(line Line, node ast.Node, destination, title string, look Span) Line {
+	target := strings.Join(strings.Fields(destination+" "+title), " ")
+	at := max(node.Pos(), 0)
+	isIndex := at > 0 && (isAlphanumeric(rune(w.text[at-1])) || w.text[at-1] == ']') && !strings.Contains(destination, "://")
+	if isIndex && node.Kind() == ast.KindLink { // as in table[i](x)
+		line = w.appendInlines(append(line, Styled("[", look.Style)), node, look)
+		return append(line, Styled("]("+target+")", look.Style))
+	}
 	start := len(line)
 	line = w.appendInlines(line, node, w.linked(look, destination))
-	if line[start:].String() != destination && destination != "" {
-		line = append(line, Styled(" ("+strings.Join(strings.Fields(destination), " ")+")", w.renderer.Theme.Muted))
+	if line[start:].String() != target && target != "" {
+		line = append(line, Styled(" ("+target+")", w.renderer.Theme.Muted))
 	}
 	return line
+}
+
+// standsAsAWord reports whether prose speaks of a tag, rather than uses it.
+func (w *walker) standsAsAWord(tag ast.Node, at text.Segment) bool {
+	return tag.Parent().Kind() != gfm.KindTableCell && strings.HasSuffix(w.text[:at.Start], " ") && strings.HasPrefix(w.text[at.Stop:], " ")
 }
 
 // linked makes a span a hyperlink, for the kinds of address that are safe to click.

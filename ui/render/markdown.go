@@ -1,6 +1,7 @@
 package render
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 	"strconv"
@@ -14,6 +15,7 @@ import (
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 const (
@@ -26,7 +28,14 @@ const (
 )
 
 var markdownParser = sync.OnceValue(func() parser.Parser {
-	return goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser()
+	const beforeGoldmarks = 450
+	return goldmark.New(
+		goldmark.WithExtensions(extension.Linkify, extension.Table, extension.TaskList),
+		goldmark.WithParserOptions(
+			parser.WithBlockParsers(util.Prioritized(displayMathParser{}, beforeGoldmarks)),
+			parser.WithInlineParsers(util.Prioritized(inlineMathParser{}, beforeGoldmarks), util.Prioritized(emphasisParser{}, beforeGoldmarks)),
+		),
+	).Parser()
 })
 
 // document is markdown that may still grow. What lies before its last top-level block is laid out
@@ -35,6 +44,8 @@ type document struct {
 	renderer *Renderer
 	width    int
 	style    tcell.Style
+	// isValue is set for a kernel's output, whose escapes are exact and whose tables can be opened in full.
+	isValue bool
 
 	layout       Layout
 	settledBytes int
@@ -58,7 +69,7 @@ func (d *document) update(source string, final bool) *Layout {
 		}
 		return &d.layout
 	}
-	w := &walker{document: d, source: []byte(open), text: open, base: d.settledBytes, at: d.settledBytes}
+	w := &walker{document: d, source: maskSurplusBars(open), text: open, base: d.settledBytes, at: d.settledBytes}
 	context := parser.NewContext()
 	root := markdownParser().Parse(text.NewReader(w.source), parser.WithContext(context))
 	if !d.definesLinks && len(context.References()) > 0 {
@@ -171,7 +182,12 @@ func (w *walker) block(node ast.Node) {
 		w.list(n)
 	case *ast.FencedCodeBlock:
 		language, _, _ := strings.Cut(strings.ToLower(string(n.Language(w.source))), ",")
-		w.indented(Blank(2), Blank(2), func() { w.verbatim(n.Lines().Sliced(0, n.Lines().Len()), language) })
+		w.indented(Blank(2), Blank(2), func() {
+			if n.Info != nil && bytes.ContainsAny(n.Info.Value(w.source), " :/.") { // more than a language, such as a file's name
+				w.lines(wrapWords(w.appendText(nil, n.Info.Segment, Span{Style: theme.Muted}, true), w.room())...)
+			}
+			w.verbatim(n.Lines().Sliced(0, n.Lines().Len()), language)
+		})
 	case *ast.CodeBlock:
 		w.indented(Blank(2), Blank(2), func() { w.verbatim(n.Lines().Sliced(0, n.Lines().Len()), "") })
 	case *ast.HTMLBlock:
@@ -180,6 +196,10 @@ func (w *walker) block(node ast.Node) {
 			segments = append(segments, n.ClosureLine)
 		}
 		w.verbatim(segments, "")
+	case *ast.LinkReferenceDefinition:
+		w.verbatim(n.Lines().Sliced(0, n.Lines().Len()), "")
+	case *displayMath:
+		w.math(n)
 	case *gfm.Table:
 		w.table(n)
 	}
@@ -217,6 +237,10 @@ func (w *walker) list(list *ast.List) {
 	for item := list.FirstChild(); item != nil; item = item.NextSibling() {
 		marker := Styled(bullets[(w.depth-1)%len(bullets)], w.renderer.Theme.Muted)
 		if list.IsOrdered() {
+			// A list that repeats its first number wants counting. Any other number is meant.
+			if written, ok := w.numberOf(item); ok && written != list.Start {
+				number = written
+			}
 			label := strconv.Itoa(number)
 			marker.Text = Blank(digits-len(label)).Text + label + ". "
 			number++
@@ -227,6 +251,12 @@ func (w *walker) list(list *ast.List) {
 		w.nested(item, marker, Blank(Width(marker.Text)), !list.IsTight)
 	}
 	w.depth--
+}
+
+func (w *walker) numberOf(item ast.Node) (int, bool) {
+	rest := strings.TrimLeft(w.text[min(max(item.Pos(), 0), len(w.text)):], " ")
+	number, err := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))])
+	return number, err == nil
 }
 
 func taskBox(item ast.Node) *gfm.TaskCheckBox {

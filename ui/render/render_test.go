@@ -60,6 +60,7 @@ func TestOnlySafeAddressesBecomeLinks(t *testing.T) {
 var markdownPieces = []string{
 	"word ", "漢字", "é", "👩‍👩‍👧", "\n", "\n", "\n\n", "\n\n", "# ", "- ", "1. ", "> ", "  ", "    ", "\t", "```", "```go\n", "func f() {}", "`", "**", "*",
 	"| a | b |\n", "|---|--:|\n", "---", "===", "[x]", "[x]: https://e.org\n", "[y](https://e.org)", "<div>", "\\", "&amp;", "\r\n", "\x1b[2J", "www.e.org",
+	"$$", "$", "x^2", `\[`, `\]`, "~~", "__", "|",
 }
 
 var outputPieces = []string{"word ", "漢", "é", "\n", "\t", "\x1b[31m", "\x1b[0m", "\x1b[1;44m", strings.Repeat("x", 25), "\r\n"}

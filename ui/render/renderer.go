@@ -71,7 +71,7 @@ func (r *Renderer) Block(b *transcript.Block, width int) *Layout {
 		known.layout = r.image(b, image.Pt(width, r.ImageRows), false)
 	case isMarkdown:
 		if known.markdown == nil {
-			known.markdown = &document{renderer: r, width: width, style: format.Style}
+			known.markdown = &document{renderer: r, width: width, style: format.Style, isValue: b.Kind == transcript.Display}
 		}
 		known.layout = known.markdown.update(b.Content(), b.State != transcript.Running)
 	case b.Kind == transcript.ToolCall:

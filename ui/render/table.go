@@ -4,6 +4,9 @@ import (
 	"strings"
 
 	gfm "github.com/yuin/goldmark/extension/ast"
+
+	"workbench/transcript"
+	"workbench/transcript/htmltext"
 )
 
 const columnGap = 2
@@ -17,7 +20,8 @@ type column struct {
 }
 
 // table lays out a table as wide as its content. If that is too wide, cells wrap between words. If
-// even that is, the columns go in bands, each after the first column again, as pandas shows them.
+// even that is, the columns go in bands, each after the first column again. A kernel's table shows
+// only the first band, and counts the rest.
 func (w *walker) table(table *gfm.Table) {
 	columns := make([]column, len(table.Alignments))
 	longest := max((w.room()-columnGap)/2, 2)
@@ -31,7 +35,10 @@ func (w *walker) table(table *gfm.Table) {
 			c := &columns[i]
 			c.cells = append(c.cells, line)
 			c.align = table.Alignments[i]
-			c.most = max(c.most, line.Width(), 1)
+			c.most = max(c.most, 1)
+			for part := range strings.SplitSeq(line.String(), lineBreak.Text) {
+				c.most = max(c.most, Width(part))
+			}
 			for word := range strings.FieldsSeq(line.String() + " .") {
 				c.least = min(max(c.least, Width(word)), longest)
 			}
@@ -41,7 +48,7 @@ func (w *walker) table(table *gfm.Table) {
 	for _, c := range columns {
 		needed += columnGap + c.least
 	}
-	if needed > w.room() { // with bands in any case, a row need not take several lines of each
+	if needed > w.room() || w.isValue { // with bands in any case, a row need not take several lines of each
 		for i := range columns {
 			columns[i].least = min(columns[i].most, longest)
 		}
@@ -58,8 +65,20 @@ func (w *walker) table(table *gfm.Table) {
 		if len(rest) == 0 {
 			break
 		}
+		if w.isValue {
+			lines = append(lines, Line{Styled("… "+transcript.Count(countColumns(rest), "more column"), w.renderer.Theme.Muted)}.Truncate(w.room()))
+			break
+		}
 	}
 	w.lines(lines...)
+}
+
+// countColumns counts in those that the kernel has left out.
+func countColumns(columns []column) (count int) {
+	for _, c := range columns {
+		count += htmltext.ColumnsUnder(c.cells[0].String())
+	}
+	return count
 }
 
 // band lays out columns side by side, and shares the spare width among those that can use it.
