@@ -16,7 +16,10 @@ import (
 func (s *Session) Dir() string { return s.shell.Dir() }
 
 // Resize sets the size of the terminals that commands run on.
-func (s *Session) Resize(cols, rows int) { s.shell.Resize(shell.Size{Cols: cols, Rows: rows}) }
+func (s *Session) Resize(cols, rows int) {
+	s.shell.Resize(shell.Size{Cols: cols, Rows: rows})
+	s.code.Resize(cols)
+}
 
 // Console is the user's running command, or a startup file that asks a question, or nil.
 func (s *Session) Console() *shell.Console { return s.shell.Console() }

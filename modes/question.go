@@ -55,6 +55,8 @@ type Question struct {
 	Masked    bool
 	// Stdin marks a line for a program, such as pdb. It has a history, and ctrl-D answers with io.EOF.
 	Stdin bool
+	// Complete, if set, offers what may follow the start of an answer. It may wait until the question ends.
+	Complete func(before string) Completion `json:"-"`
 }
 
 // Call is a tool call, as a question about it carries it.

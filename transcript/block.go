@@ -37,6 +37,9 @@ const (
 	Task       Kind = "task"      // a sub-agent's prompt; its children are for that agent alone
 )
 
+// PageName is the Meta.Name of an Output that is read from its start, as in a pager.
+const PageName = "page"
+
 // MaxPixels is the size of the largest Image that is decoded, which bounds the memory it takes.
 const MaxPixels = 100_000_000
 

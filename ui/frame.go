@@ -68,6 +68,7 @@ func (w *workspace) drawParts(area canvas.Rect) {
 	w.drawQueue(&area, waiting(w.Activities), "waiting", w.Renderer.Theme.Muted)
 	w.drawQueue(&area, held, "held", w.Renderer.Theme.Warning)
 	w.View.Live = w.console.LiveBlock()
+	w.View.Conversing = w.dialogs.AwaitsStdin()
 	following := w.View.Following()
 	w.layout.draw(area)
 	if !w.layout.covering() {

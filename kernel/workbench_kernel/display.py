@@ -14,6 +14,8 @@ REPRS = {
     "text/markdown": "_repr_markdown_",
     "text/html": "_repr_html_",
     "text/latex": "_repr_latex_",
+    "application/json": "_repr_json_",
+    "image/svg+xml": "_repr_svg_",
     "image/png": "_repr_png_",
     "image/jpeg": "_repr_jpeg_",
 }
@@ -30,6 +32,9 @@ def connect(output: Output) -> None:
 
 def bundle(value: Any) -> Json:
     """A value in each form that it offers."""
+    if type(value).__module__.startswith("plotly.") and hasattr(value, "show"):
+        value.show()
+        return {}
     text = repr(value)
     if type(value) in (dict, list, tuple, set) and LINE_WIDTH < len(text) < MOST_PRETTY:
         import pprint

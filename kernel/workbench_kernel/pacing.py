@@ -21,6 +21,20 @@ def wait_for_readers(kernel: Any) -> None:
     sender.schedule(keep_messages)  # only that thread may touch the socket
     for stream in (sys.stdout, sys.stderr):
         _flush_in_pieces(stream)
+    _keep_order_around_bars(sys.stdout, sys.stderr)
+
+
+def _keep_order_around_bars(stdout: Any, stderr: Any) -> None:
+    """Each stream has its own buffer, so tqdm.write's line would come after the bar it goes above."""
+    plain_write = stderr.write
+
+    def write(text: str) -> Any:
+        if isinstance(text, str) and text.startswith(("\r", "\n")) and stdout._flush_pending:
+            stdout.flush()
+        return plain_write(text)
+
+    if hasattr(stdout, "_flush_pending"):
+        stderr.write = write
 
 
 def _flush_in_pieces(stream: Any) -> None:

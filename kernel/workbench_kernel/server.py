@@ -13,7 +13,7 @@ import threading
 from importlib.util import find_spec
 from queue import SimpleQueue
 
-from . import children, threads
+from . import children, debugger, libraries, threads
 from .interpreter import Interpreter, error_content
 from .output import Output, Stream
 from .wire import Json, Wire
@@ -47,8 +47,9 @@ class Server:
 
     def _start_interpreter(self) -> Interpreter:
         sys.stdout, sys.stderr = Stream(self._output, "stdout"), Stream(self._output, "stderr")
-        vars(builtins)["input"] = self._input
+        vars(builtins)["input"] = debugger.completing(self._input)
         vars(getpass)["getpass"] = self._getpass
+        libraries.fit()
         if find_spec("IPython"):
             try:
                 from .hosted import Hosted
@@ -124,6 +125,7 @@ class Server:
             self._wire.send("iopub", "execute_input", parent, {})
             if expressions := content["user_expressions"]:
                 return {"user_expressions": {k: self._evaluate(e) for k, e in expressions.items()}}
+            libraries.set_width(content.get("workbench", {}).get("columns"))
             error, payload = self._interpreter.run(content)
         finally:
             guard.interruptible = False

@@ -8,7 +8,7 @@ from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
-from . import Importer, children, pacing, threads
+from . import children, debugger, libraries, pacing, threads
 from .history import History
 
 
@@ -55,8 +55,8 @@ def tune_ipykernel() -> None:
     shell = sys.modules["IPython"].get_ipython()
     fit(shell)
     sys.argv[:] = [""]  # or argparse and unittest would read the kernel's own flags
-    # tqdm takes this for a notebook, and draws a widget that would stay at 0%.
-    sys.meta_path.insert(0, Importer({"tqdm.autonotebook": "from tqdm.std import tqdm, trange"}))
+    libraries.fit()
+    shell.kernel.raw_input = debugger.completing(shell.kernel.raw_input)
     # debugpy takes the hook, and ignores breakpoint() while no editor is attached.
     if not os.environ.get("PYTHONBREAKPOINT"):
         sys.breakpointhook = _enter_pdb
@@ -77,6 +77,7 @@ def follow_cells() -> None:
     plain_execute = shell.kernel.shell_handlers["execute_request"]
 
     async def execute(stream: object, identity: object, request: dict[str, Any]) -> None:
+        libraries.set_width(request["content"].get("workbench", {}).get("columns"))
         with _history(shell).running(request["content"]):
             await plain_execute(stream, identity, request)
 

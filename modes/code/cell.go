@@ -184,6 +184,13 @@ func (c *cell) display(o kernel.Output) {
 	}
 }
 
+// page shows what the kernel would put in a pager, such as the answer to name?.
+func (c *cell) page(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.add(transcript.Block{Kind: transcript.Output, Text: text, Meta: transcript.Meta{Stream: "display", Name: transcript.PageName}}, nil)
+}
+
 func (p cellBlock) isGone() bool { return p.cell.out.Log.Block(p.id) == nil }
 
 // update rewrites each display of an id, in whichever cell it stands.

@@ -132,13 +132,16 @@ func TestNoBlockIsLeftRunning(t *testing.T) {
 func TestTheFormThatReadsBest(t *testing.T) {
 	picture := base64.StdEncoding.EncodeToString([]byte("pixels"))
 	for want, b := range map[string]kernel.Bundle{
-		"image <Figure>":      bundle(plainText, "<Figure>", "image/png", picture+"\n"),
-		"output broken":       bundle(plainText, "broken", "image/png", "not base64!"),
-		"output Hello\nthere": bundle(plainText, "<IPython.core.display.HTML object>", "text/html", "<style>p{}</style><p>Hello</p><p>there</p>"),
-		"output $x^2$":        bundle(plainText, "<IPython.core.display.Math object>", "text/latex", "$x^2$"),
-		"output x**2":         bundle(plainText, "x**2", "text/latex", "$x^2$"),
-		"output [1] 1 2":      bundle(plainText, "[1] 1 2", "text/markdown", "1. 1\n2. 2", "text/html", "<ol></ol>", "text/latex", "1 2"),
-		"output a\nb":         {plainText: json.RawMessage(`["a\n", "b"]`)},
+		"image <Figure>":         bundle(plainText, "<Figure>", "image/png", picture+"\n"),
+		"output broken":          bundle(plainText, "broken", "image/png", "not base64!"),
+		"display Hello\n\nthere": bundle(plainText, "<IPython.core.display.HTML object>", "text/html", "<style>p{}</style><p>Hello</p><p>there</p>"),
+		"display $x^2$":          bundle(plainText, "<IPython.core.display.Math object>", "text/latex", "$x^2$"),
+		"output f(x)":            bundle(plainText, "f(x)", "text/latex", `$\weird x$`),
+		"output An output of type application/pdf, which a terminal cannot show. /save NAME.ipynb keeps it.": bundle("application/pdf", "JVBE"),
+		"output An output of type text/html, which a terminal cannot show: /view shows it in a browser.":     bundle("text/html", "<script>draw()</script>"),
+		"output x²":      bundle(plainText, "x**2", "text/latex", "$x^2$"),
+		"output [1] 1 2": bundle(plainText, "[1] 1 2", "text/markdown", "1. 1\n2. 2", "text/html", "<ol></ol>", "text/latex", "1 2"),
+		"output a\nb":    {plainText: json.RawMessage(`["a\n", "b"]`)},
 	} {
 		block, ok := Rich(b)
 		assert.True(t, ok)

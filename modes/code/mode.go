@@ -6,10 +6,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"workbench/kernel"
 	"workbench/modes"
@@ -40,6 +40,8 @@ type Mode struct {
 	workers sync.WaitGroup
 	// turn is held by whoever runs code: the user, the model, or a look at a value.
 	turn chan struct{}
+	// columns is the width of an output, or 0 with no screen.
+	columns atomic.Int32
 
 	mu sync.Mutex
 	// next is the kernel to start when there is none.
@@ -59,6 +61,9 @@ func New(opts Options) *Mode {
 	m.aim(target{opts.Name, opts.Attach, opts.Gateway})
 	return m
 }
+
+// Resize sets the width that later cells are told of.
+func (m *Mode) Resize(columns int) { m.columns.Store(int32(columns)) }
 
 // Admit makes a note of a cell that is one bare string.
 func (m *Mode) Admit(_ context.Context, input *transcript.Block) error {
@@ -170,7 +175,7 @@ func (m *Mode) execute(ctx context.Context, k *instance, j job) (kernel.Reply, e
 	m.remember(k)
 	shown := k.cells.newCell(j.out)
 	defer shown.end()
-	request := kernel.Cell{Code: j.code, Show: shown.show, Private: true}
+	request := kernel.Cell{Code: j.code, Show: shown.show, Private: true, Columns: int(m.columns.Load())}
 	// The model's cells are not left to run where nobody watches them.
 	request.RunsOn = func() bool { return j.interactive && k.Kept() && errors.Is(context.Cause(ctx), modes.ErrSessionEnded) }
 	if block := j.origin.Log.Block(j.origin.Parent); block != nil {
@@ -179,37 +184,20 @@ func (m *Mode) execute(ctx context.Context, k *instance, j job) (kernel.Reply, e
 		request.Forget = k.numbers.take(j.origin.Log, block)
 	}
 	if j.interactive {
-		request.Input = func(ctx context.Context, prompt string, password bool) (string, error) {
-			return m.input(ctx, shown, prompt, password)
-		}
+		in := &stdin{ctx: ctx, asker: m.opts.Host, shown: shown, completes: k.Language == "python" && k.target.attach == ""}
+		defer in.close()
+		request.Input = in.input
 	}
 	reply, err := k.runCell(ctx, request)
 	for _, payload := range reply.Payload {
 		if payload.Source == "page" {
-			shown.show(kernel.Output{Type: kernel.Display, Data: kernel.Bundle{plainText: payload.Data[plainText]}})
+			shown.page(payload.Data.Text(plainText))
 		}
 	}
 	if err == nil && !reply.OK() && !reply.Interrupted {
 		shown.explain(failure(reply))
 	}
 	return reply, err
-}
-
-// input puts the code's question to the user, and echoes it as a terminal would.
-func (m *Mode) input(ctx context.Context, shown *cell, prompt string, password bool) (string, error) {
-	if password && prompt == "" {
-		prompt = "Password: " // ipykernel drops getpass's default
-	}
-	title := cmp.Or(strings.TrimSpace(plain(prompt)), "The cell asks for input")
-	answer, err := m.opts.Host.Ask(ctx, modes.Question{Title: title, Mode: modes.Code, Masked: password, Stdin: true})
-	if !password {
-		prompt += transcript.Inert(answer.Text)
-	}
-	shown.show(kernel.Output{Type: kernel.Stream, Name: "stdout", Text: prompt + "\n"})
-	if errors.Is(err, modes.ErrNoOneToAsk) {
-		return "", io.EOF
-	}
-	return answer.Text, err
 }
 
 // Describe evaluates an expression, and describes its value in a few lines.

@@ -25,11 +25,13 @@ func (st *Stack) keyTable() *keys.Table {
 	canExpand := func() bool { return st.focused().canExpand() }
 	multiline := func() bool { return st.focused().Multiline }
 	emptyStdin := func() bool { return st.focused().Stdin && st.focused().field.Text() == "" }
+	completes := func() bool { return st.focused().Complete != nil }
 	hasHistory := func() bool { return st.focused().Stdin && !st.focused().Masked }
 	return &keys.Table{Title: "Questions and pickers", Actions: []keys.Action{
 		keys.New("question-accept", "enter", "Take the row or the text; it never approves", st.accept),
 		keys.New("question-newline", "ctrl-J alt-enter shift-enter", "Insert a newline", newline).Only(multiline),
 		keys.New("question-end-input", "ctrl-D", "End the input of a cell that asks", endInput).Only(emptyStdin),
+		keys.New("question-complete", "tab", "Complete a name in the debugger", st.complete).Only(completes),
 		keys.Step("question-older", "up", "Recall an older answer to a cell", recall, 1).Only(hasHistory),
 		keys.Step("question-newer", "down", "Recall a newer answer to a cell", recall, -1).Only(hasHistory),
 		keys.Step("question-up", "up ctrl-P ctrl-S shift-tab", "Move or scroll up", move, -1),

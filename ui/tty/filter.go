@@ -59,7 +59,8 @@ func (f *filter) undecided() bool { return len(f.held) > 0 && !f.pasting }
 
 func (f *filter) feed(chunk []byte, out sink) {
 	switch {
-	case len(f.held) == 1 && f.held[0] == esc && !f.pasting && len(chunk) > 0 && !bytes.ContainsAny(chunk[:1], "[O]"):
+	case len(f.held) == 1 && f.held[0] == esc && !f.pasting && len(chunk) > 0 && !bytes.ContainsAny(chunk[:1], "[O]") &&
+		!bytes.HasPrefix(chunk, []byte(versionAnswer[1:])):
 		f.giveUp(out) // Alt comes with its key in one piece, so this was esc, then a key
 	case f.afterEscape && bytes.HasPrefix(chunk, []byte("[<")):
 		f.held = []byte{esc} // the rest of a mouse report, very late

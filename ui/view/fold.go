@@ -77,7 +77,7 @@ func (v *View) item(index int) item {
 	}
 	choice, chosen := v.folded[b.ID]
 	tall := max(v.Tall, 3)
-	if b.ID == v.Live {
+	if b.ID == v.Live || v.Conversing && b.State == transcript.Running {
 		tall = max(v.area.H, tall)
 	}
 	byHeight := !chosen && !v.Whole && foldsWhenTall(b.Kind)
@@ -95,7 +95,7 @@ func (v *View) item(index int) item {
 	if !it.folded && (b.Kind != transcript.ToolCall || chosen || v.Whole) {
 		it.layout = v.layout(b)
 		// A table or a report makes no sense without its start.
-		isStream := b.Kind == transcript.Output || b.Kind == transcript.Result
+		isStream := b.Kind == transcript.Output && !isPage(b) || b.Kind == transcript.Result
 		if byHeight && isStream && !v.showingStarts && it.layout.Len() > tall {
 			it.skip = it.layout.Len() - tall + 1
 		}
@@ -115,6 +115,10 @@ func holdsWork(b *transcript.Block) bool {
 // isDiff reports whether a block is what an edit shows the user of its change.
 func isDiff(b *transcript.Block) bool {
 	return b.Kind == transcript.Notice && b.Meta.Language == "diff"
+}
+
+func isPage(b *transcript.Block) bool {
+	return b.Kind == transcript.Output && b.Meta.Name == transcript.PageName
 }
 
 func foldsWhenTall(kind transcript.Kind) bool {

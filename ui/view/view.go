@@ -23,6 +23,8 @@ type View struct {
 	Tall int
 	// Live is an output whose tail may fill the pane.
 	Live transcript.ID
+	// Conversing lets every running output do so, while a program such as pdb waits for a line.
+	Conversing bool
 
 	snapshot *transcript.Snapshot
 	area     canvas.Rect
@@ -40,6 +42,8 @@ type View struct {
 	newest transcript.ID
 	// cleared is the last block that `clear` put out of sight.
 	cleared transcript.ID
+	// paged is the last page that the view has gone to the start of.
+	paged transcript.ID
 
 	rows   []row // as last drawn
 	digits []transcript.ID
@@ -72,6 +76,10 @@ func (v *View) Show(snapshot *transcript.Snapshot, area canvas.Rect) {
 		if input := snapshot.Last(func(b *transcript.Block) bool { return b.Kind.IsInput() }); input != nil {
 			v.newest = input.ID
 		}
+	}
+	if last := len(snapshot.Blocks) - 1; last >= 0 && area.H > 0 && isPage(snapshot.Blocks[last]) && snapshot.Blocks[last].ID != v.paged {
+		v.paged = snapshot.Blocks[last].ID
+		v.ReadFromStart(v.paged)
 	}
 }
 

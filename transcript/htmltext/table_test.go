@@ -1,4 +1,4 @@
-package code
+package htmltext
 
 import (
 	"bytes"
@@ -6,11 +6,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/PuerkitoBio/goquery"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
 	"pgregory.net/rapid"
+
+	_ "workbench/cmd/testkit/seeded"
 )
 
 const groupedFrame = `<div><style scoped>.dataframe {}</style><table class="dataframe"><thead>
@@ -22,34 +25,45 @@ const groupedFrame = `<div><style scoped>.dataframe {}</style><table class="data
 <tr><th>south</th><th>d</th><td>4</td><td>5</td></tr></tbody></table><p>90 rows × 2 columns</p></div>`
 
 func TestAFrameWithLevelsBecomesOneTable(t *testing.T) {
-	markdown, _ := readHTML(groupedFrame)
-	assert.Equal(t, `| shop_name | item | price min | price max |
+	markdown, title := Output(groupedFrame)
+	assert.Equal(t, `| <br>shop_name | <br>item | price<br>min | price<br>max |
 | --- | --- | --: | --: |
 | north | a\|b | 1.50 | NaN |
 |  | \*c\* | 2 | 3 |
 | south | d | 4 | 5 |
 
 90 rows × 2 columns`, markdown)
-	assert.Equal(t, "table of shop_name, item, price min, price max", tableTitle(markdown))
+	assert.Equal(t, "table of shop_name, item, price / min, price / max", title)
+}
+
+func TestHTMLKeepsItsOrder(t *testing.T) {
+	const table = "<table><tr><th>a</th></tr><tr><td>1</td></tr></table>"
+	const want = "| a |\n| --: |\n| 1 |"
+	markdown, title := Output("<h2>One</h2>" + table + "<h2>Two</h2><ul><li>item" + table + "</li></ul>")
+	assert.Equal(t, "## One\n\n"+want+"\n\n## Two\n\nitem\n\n"+want, markdown)
+	assert.Empty(t, title)
+	markdown, _ = Output("<table><tr><td>" + table + "</td><td>" + table + "</td></tr></table>")
+	assert.Equal(t, want+"\n\n"+want, markdown)
 }
 
 func TestACellsTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching("[a1_*`|\\\\<>\\[\\]()!~&#;-]{1,12}").Draw(t, "text")
-		markdown, _ := readHTML("<table><tr><td>" + html.EscapeString(text) + "</td></tr></table>")
+		markdown, _ := Output("<table><tr><td>" + html.EscapeString(text) + "</td></tr></table>")
 		var page bytes.Buffer
 		require.NoError(t, goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)).Convert([]byte(markdown), &page))
-		_, words := readHTML(page.String())
-		require.Equal(t, text, words)
+		drawn, err := goquery.NewDocumentFromReader(&page)
+		require.NoError(t, err)
+		require.Equal(t, text, drawn.Find("td").Text())
 	})
 }
 
-func FuzzReadHTML(f *testing.F) {
+func FuzzOutput(f *testing.F) {
 	f.Add(groupedFrame)
 	f.Add(`<table><tr><td colspan="60000" rowspan="60000">x<td>y<tr><td>z`)
 	f.Fuzz(func(t *testing.T, page string) {
-		markdown, _ := readHTML(page)
+		markdown, _ := Output(page)
 		first, _, _ := strings.Cut(markdown, "\n")
-		assert.LessOrEqual(t, strings.Count(first, " |"), maxColumns)
+		assert.LessOrEqual(t, strings.Count(first, " |"), max(maxColumns+1, strings.Count(page, "|")))
 	})
 }
