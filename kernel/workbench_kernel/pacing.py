@@ -25,7 +25,7 @@ def wait_for_readers(kernel: Any) -> None:
 
 
 def _keep_order_around_bars(stdout: Any, stderr: Any) -> None:
-    """Each stream has its own buffer, so tqdm.write's line would come after the bar it goes above."""
+    """Each stream has its own buffer, so a line of tqdm.write would come after its bar."""
     plain_write = stderr.write
 
     def write(text: str) -> Any:

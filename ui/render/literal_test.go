@@ -16,7 +16,7 @@ var unmarkedCode = []string{
 	"__init__.py", "pkg/__main__.py", "obj.__dict__", "__name__", "_private", "snake_case_name", "*args", "**kwargs", "f(*a, **b)",
 	"2*3*4", "a*b", "x**2", "(a+b)*(c+d)", "2 * 3", "count(*)", "*.py", "src/*.go", "**/*.ts", "src/**/test", ".*foo.*", `"*"`, "SELECT *",
 	"~/a", "~5", "HEAD~1", "5~10", `\\host\share`, `C:\Users\me`, `\d+\.\d+`, `a\"b`, "a|b", "a || b", "List<T>", "<div>", "a<b", "x->y",
-	"table[i](x)", "grid[0][1]", "[0, 1)", "a&b", "AT&T", "?a=1&copy=2", "$5", "$6.50", "5$", "$HOME/$USER", "$PATH:$HOME", "${x}", "$(pwd)", "$$", "$1", "$?",
+	"table[i](x)", "grid[0][1]", "[0, 1)", "a&b", "AT&T", "?a=1&copy=2", "$5", "$6.50", "$HOME/$USER", "$PATH:$HOME", "${x}", "$(pwd)", "$$", "$1", "$?",
 	"#1", "C#", "a@b.org", "https://e.org/a_b_c", "and", "漢字",
 }
 
@@ -53,6 +53,7 @@ func TestMarkupThatWouldHideText(t *testing.T) {
 func TestMaths(t *testing.T) {
 	for source, want := range map[string]string{
 		`So $\alpha_1 + x^2$ and \(n\), or $a*b*c$.`:        "So α₁ + x² and n, or a*b*c.",
+		"Pay $5 or 6$, 7$/8$.":                              "Pay $5 or 6$, 7$/8$.",
 		"It costs $5 and $6, or $7-$8.":                     "It costs $5 and $6, or $7-$8.",
 		`$\weird{a_1} *b* \{$ stays`:                        `$\weird{a_1} *b* \{$ stays`,
 		"`$x^2$` \\$x^2\\$ \\[1\\]":                         "$x^2$ $x^2$ [1]",

@@ -73,8 +73,10 @@ func cutAtMark(line, mark string) (before, after string, found bool) {
 
 var (
 	word = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[A-Za-z]{3}|[A-Za-z]{2} +[A-Za-z]{2}`) })
-	// A shell's variable, such as $MY_DIR, or what follows a dollar sign in a script.
-	variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([A-Za-z]{2,}_|[A-Z]+_[A-Z]{2}|\{|[?!@*#])`) })
+	// What follows a dollar sign in a script or a price, as in $MY_DIR, ${x} and $5 or 6$.
+	notMath = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^([A-Za-z]{2,}_|[A-Z]+_[A-Z]{2}|\{|[?!@*#]|[\d.,]+ +(\d|[A-Za-z]{2}))`)
+	})
 )
 
 // isMath tells maths from prices, a shell's variables and escaped brackets.
@@ -98,7 +100,7 @@ func isMath(before rune, open, source, after string) bool {
 	case strings.Contains(source, `\`):
 		return true
 	}
-	return !variable().MatchString(source) && (hasMarkup || !word().MatchString(source))
+	return !notMath().MatchString(source) && (hasMarkup || !word().MatchString(source))
 }
 
 func (w *walker) appendMath(line Line, math *inlineMath, look Span) Line {
