@@ -113,7 +113,7 @@ def _fit_plotly(module: Any) -> None:
 def _fit_altair(altair: Any) -> None:
     def render(spec: dict[str, Any], **options: Any) -> dict[str, Any]:
         def export() -> bytes:
-            from altair.utils.mimebundle import spec_to_mimebundle  # type: ignore
+            from altair.utils.mimebundle import spec_to_mimebundle
 
             forms = spec_to_mimebundle(
                 spec, "png", "vega-lite", vegalite_version=altair.VEGALITE_VERSION, scale_factor=2

@@ -42,12 +42,13 @@ func (emphasisParser) Parse(_ ast.Node, block text.Reader, context parser.Contex
 	}
 	isSingle := marks.OriginalLength == 1
 	followsSpace := unicode.IsSpace(before) || before > unicode.MaxASCII || strings.ContainsRune(`([*_~|>"'`, before)
-	isWholeArgument := strings.ContainsRune(")],;", after) || after == before || marks.Char == '*' && after == '/' || isSingle && after == '.'
+	isWholeArgument := strings.ContainsRune(")],;", after) || marks.Char == '*' && after == '/' || isSingle && after == '.'
 	word := wordBefore(block.Source(), segment.Start)
 	isInCall := before == '(' && len(word) > 1 && isAlphanumeric(rune(word[len(word)-2]))
 	endsPattern := marks.Char == '*' && strings.ContainsRune("/(", before) && (isSingle || after == '/') ||
 		isSingle && bytes.Contains(word, []byte(".*"))
-	isMark := marks.Char != '~' || marks.OriginalLength == 2
+	isQuoted := before == after && strings.ContainsRune(`"'`, before)
+	isMark := !isQuoted && (marks.Char != '~' || marks.OriginalLength == 2)
 	marks.CanOpen = marks.CanOpen && isMark && followsSpace && !isWholeArgument && !isInCall
 	marks.CanClose = marks.CanClose && isMark && !isAlphanumeric(after) && !endsPattern && after != '('
 	marks.Segment = segment.WithStop(segment.Start + marks.OriginalLength)

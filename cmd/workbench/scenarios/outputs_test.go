@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
+	"workbench/cmd/testkit/scripted"
 	"workbench/transcript"
 	"workbench/transcript/store"
 )
@@ -29,15 +30,15 @@ func outputsOf(t *testing.T, h *drive.Home, cells ...string) (outputs []*transcr
 func TestOutputsTablesAreTrue(t *testing.T) {
 	h := kernelHome(t)
 	s := h.StartSized(80, 40)
-	run(s, 1, `import pandas as pd, polars as pl; pd.DataFrame({"s": ["AT&amp;T", "AT&T", "a  b", "a b", "$x^2$"]})`)
+	run(s, 0, `import pandas as pd, polars as pl; pd.DataFrame({"s": ["AT&amp;T", "AT&T", "a  b", "a b", "$x^2$"]})`)
 	s.WaitFor("0  AT&amp;T", "1  AT&T", "2  a  b", "3  a b", "4  $x^2$")
-	run(s, 2, `pd.crosstab(pd.Series(["no"], name="country"), pd.Series([True], name="churned"))`)
+	run(s, 1, `pd.crosstab(pd.Series(["no"], name="country"), pd.Series([True], name="churned"))`)
 	require.Regexp(t, `│ churned +True *\n +│ country *\n`, s.WaitFor("True"))
-	run(s, 3, `pd.DataFrame({f"column_{i}": [i] for i in range(60)})`)
+	run(s, 2, `pd.DataFrame({f"column_{i}": [i] for i in range(60)})`)
 	s.WaitFor("column_6\n", "… 53 more columns")
-	run(s, 4, `pl.DataFrame({f"c{i}": ["text"] for i in range(100)})`)
+	run(s, 3, `pl.DataFrame({f"c{i}": ["text"] for i in range(100)})`)
 	s.WaitFor("│ text  text", "│ str   str", "… 87 more columns")
-	run(s, 5, `from IPython.display import HTML; t = pd.DataFrame({"n": [7]}).to_html(); HTML(f"<h1>One</h1>{t}<h1>Two</h1>{t}")`)
+	run(s, 4, `from IPython.display import HTML; t = pd.DataFrame({"n": [7]}).to_html(); HTML(f"<h1>One</h1>{t}<h1>Two</h1>{t}")`)
 	require.Regexp(t, `(?s)│ One *\n.*│ 0  7 *\n.*│ Two *\n.*│ 0  7`, s.WaitFor("│ Two"))
 }
 
@@ -62,7 +63,7 @@ func TestOutputsChartsArePicturesOrSayHowToSeeThem(t *testing.T) {
 
 func TestOutputsSVGReachesTheModelAndOtherFormsDoNot(t *testing.T) {
 	h := kernelHome(t)
-	h.Model.Say("Seen.")
+	h.Model.Script(scripted.Reply{Text: "Seen."})
 	outputs := outputsOf(t, h,
 		`%config InlineBackend.figure_formats = ["svg"]`, `import matplotlib.pyplot as plt; plt.plot([1, 2]);`,
 		`display({"text/plain": "shown", "text/html": "only" + "-in-html"}, metadata={"isolated": True}, raw=True)`, ".what is this?")
@@ -77,7 +78,7 @@ func TestOutputsSVGReachesTheModelAndOtherFormsDoNot(t *testing.T) {
 func TestOutputsProgressBarsLeaveCleanLines(t *testing.T) {
 	kernelEach(t, func(t *testing.T, h *drive.Home) {
 		s := h.Start()
-		run(s, 1, `from tqdm.notebook import tqdm, trange; _ = [tqdm.write(f"step {i}") for i in trange(3, mininterval=0)]`)
+		run(s, 0, `from tqdm.notebook import tqdm, trange; _ = [tqdm.write(f"step {i}") for i in trange(3, mininterval=0)]`)
 		text := s.WaitFor("3/3")
 		require.Regexp(t, `│ step 0 *\n +│ step 1 *\n +│ step 2 *\n +│ 100%`, text)
 		require.Equal(t, 1, strings.Count(text, "%|"))
@@ -87,10 +88,10 @@ func TestOutputsProgressBarsLeaveCleanLines(t *testing.T) {
 func TestOutputsFitTheWidthOfTheirBlock(t *testing.T) {
 	kernelEach(t, func(t *testing.T, h *drive.Home) {
 		s := h.StartSized(80, 40)
-		run(s, 1, `import rich, rich.table; t = rich.table.Table("a", "b"); t.add_row("word " * 30, "more " * 30); rich.print(t)`)
+		run(s, 0, `import rich, rich.table; t = rich.table.Table("a", "b"); t.add_row("word " * 30, "more " * 30); rich.print(t)`)
 		require.Regexp(t, `│ └─+┴─+┘ *\n`, s.WaitFor("┘"))
 		s.Resize(60, 40)
-		run(s, 2, `import shutil; shutil.get_terminal_size().columns`)
+		run(s, 1, `import shutil; shutil.get_terminal_size().columns`)
 		s.WaitFor("│ 56")
 	})
 }
@@ -98,10 +99,10 @@ func TestOutputsFitTheWidthOfTheirBlock(t *testing.T) {
 func TestOutputsHelpOpensAtItsStart(t *testing.T) {
 	kernelEach(t, func(t *testing.T, h *drive.Home) {
 		s := h.Start()
-		run(s, 1, `f = lambda: 0; f.__doc__ = "\n".join(f"line {n}." for n in range(200))`)
+		run(s, 0, `f = lambda: 0; f.__doc__ = "\n".join(f"line {n}." for n in range(200))`)
 		s.Submit("f?")
 		s.WaitFor("Signature:", "line 0.")
-		run(s, 3, "6 * 7")
+		run(s, 2, "6 * 7")
 		s.WaitFor("│ 42")
 	})
 }
