@@ -10,6 +10,7 @@ import (
 	"workbench/ui/field"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/pane/grid"
 	"workbench/ui/pane/review"
 	"workbench/ui/pane/split"
 	"workbench/ui/pane/zoom"
@@ -32,6 +33,7 @@ func (w *workspace) allKeys() keys.Tables {
 		review.AllKeys(w.Screen),
 		split.AllKeys(w.Screen),
 		zoom.New(w.Screen, 0).Keys(),
+		grid.AllKeys(w.Screen),
 		keys.Tables{w.layout.paneKeys, w.dialogs.Keys()},
 	).Distinct()
 }

@@ -108,6 +108,18 @@ func TestGridFollowsAVariableInTheSplit(t *testing.T) {
 	s.Type("i")
 	run(s, 3, "del rows")
 	s.WaitFor("name 'rows' is not defined")
+
+	run(s, 4, `[{"only": "a result"}]`)
+	s.Key("ctrl-T", "v")
+	s.WaitFor("Out[5]  1 row × 1 column", "s sort")
+}
+
+func TestGridOpensFromATablesBlock(t *testing.T) {
+	t.Parallel()
+	_, s := withTrips(t, 120, 30)
+	run(s, 1, "trips")
+	s.Key("ctrl-T", "v")
+	s.WaitFor("trips  50,000 rows × 21 columns")
 }
 
 func TestGridTakesTheMouseCopiesWholeCellsAndStopsASlowSort(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"workbench/transcript"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
+	"workbench/ui/pane/grid"
 	"workbench/ui/pane/split"
 	"workbench/ui/pane/zoom"
 	"workbench/ui/render"
@@ -34,6 +35,7 @@ func Table(s *pane.Screen, selected func() *transcript.Block) *keys.Table {
 		action("copy-block", "y", "Copy the block", copyText),
 		action("split", "s", "Keep the block in the split, or close that", toggleSplit),
 		action("zoom", "z", "Zoom the image to the full screen", onImage(zoomImage)),
+		action("view-table", "v", "Open the cell's table in the grid", grid.OpenBlock),
 		action("open-image", "o", "Open the image outside", onImage(openImage)),
 	}}
 }
