@@ -240,6 +240,7 @@ func wireSafety(s *Session) (err error) {
 		Host: s, DataDir: config.DataDir(), Interactive: s.opts.Interactive, Rewind: s.curator.Rewind,
 		Folders:     func() []string { return s.permissions.Folders() },
 		SessionFile: func() string { return s.transcripts.currentFile().Path() },
+		UserHasJobs: func() bool { return s.shell.Jobs() > 0 },
 	})
 	s.transcripts.follow(s.Undo.Adopt)
 	s.closers = append(s.closers, s.Undo.Close)

@@ -400,14 +400,30 @@ func (m *machine) finishIfOver(c *command) {
 	if !c.idle || c.state == nil {
 		return
 	}
-	if c.console != nil {
+	switch {
+	case c.console != nil:
 		c.exit = c.state.Exit
-	} else if c.interrupted {
+	case c.interrupted:
 		c.exit = sys.StatusOf(sys.Interrupt)
+	case !isOnlyComments(c.Text):
+		// It ran, but its start marker was lost, so its output was taken for the line editor's.
+		c.exit = c.state.Exit
+		m.tell(c, c.editorOutput)
 	}
 	m.reportHooks(c, m.known.Swap(c.state))
 	m.removeScripts()
 	m.finish(c)
+}
+
+// isOnlyComments reports whether a shell may start nothing for text, and keep the status that it had.
+func isOnlyComments(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *machine) finish(c *command) {

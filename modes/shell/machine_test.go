@@ -130,6 +130,24 @@ func TestAnEarlyInterruptWaitsForTheCommandsStart(t *testing.T) {
 	})
 }
 
+func TestACommandWhoseStartIsLostKeepsItsStatusAndOutput(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := startedBench(false)
+		over := b.submit("make")
+		b.mark("mute")
+		b.printed([]byte("no rule\r\n"))
+		b.mark("end")
+		b.prompt(1, 2)
+		assert.Equal(t, 2, (<-over).exit)
+		blocks := b.log.Snapshot().Blocks
+		assert.Equal(t, "no rule", blocks[len(blocks)-1].Text)
+
+		over = b.submit("# a note")
+		b.prompt(2, 2)
+		assert.Zero(t, (<-over).exit)
+	})
+}
+
 func TestAnInterruptSparesThePromptHooksUnlessTheyHang(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := startedBench(false)

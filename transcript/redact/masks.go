@@ -13,6 +13,9 @@ import (
 // maskWord is in every mask, before its number.
 const maskWord = "REDACTED-"
 
+// Unnumbered stood for every secret in the sessions of the first release.
+const Unnumbered = "[REDACTED]"
+
 // Mask is what stands in the place of a secret.
 func Mask(number int) string { return "[" + maskWord + strconv.Itoa(number) + "]" }
 
@@ -33,6 +36,9 @@ type Masked struct {
 
 // Masks gives each value a number, from 1. The zero value is ready, and any goroutine may use it.
 type Masks struct {
+	// HasUnnumbered is set, before any use, for a session in which the model has seen Unnumbered as a mask.
+	HasUnnumbered bool
+
 	mu      sync.Mutex
 	numbers map[Fingerprint]int
 	masked  []Masked
@@ -89,6 +95,9 @@ func (m *Masks) In(text string) (masks []string) {
 		if err == nil && number >= 1 && number <= given {
 			masks = append(masks, Mask(number))
 		}
+	}
+	if m.HasUnnumbered && strings.Contains(text, Unnumbered) {
+		masks = append(masks, Unnumbered)
 	}
 	return masks
 }

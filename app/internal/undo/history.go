@@ -36,6 +36,8 @@ type Options struct {
 	Limits snapshot.Limits
 	// Interactive is whether /rewind may ask what to take back.
 	Interactive bool
+	// UserHasJobs reports whether a command of the user's goes on in the background, as after `cmd &`.
+	UserHasJobs func() bool
 	// Rewind ends the transcript before an exchange, and returns what to tell the user.
 	Rewind func(root *transcript.Block) string
 }

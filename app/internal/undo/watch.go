@@ -29,6 +29,8 @@ type watch struct {
 	before   *snapshot.Snapshot
 	revision int
 	blocks   *transcript.Snapshot
+	// userHadJobs is whether the user had jobs then. One that starts later has a block.
+	userHadJobs bool
 	// processes are those that it has started.
 	processes []Process
 }
@@ -106,6 +108,7 @@ func (h *History) begin(ctx context.Context, out transcript.Scope, call Call) (*
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	w.revision, w.blocks = w.journal.Revision(), w.journal.Log.Snapshot()
+	w.userHadJobs = h.opts.UserHasJobs()
 	var err error
 	w.before, err = h.watcher.Take(ctx, scope)
 	if err != nil {
@@ -120,10 +123,11 @@ func (h *History) begin(ctx context.Context, out transcript.Scope, call Call) (*
 // changed after that may not be the model's doing.
 func (h *History) record(w *watch, exchange transcript.ID, turnEnded time.Time) {
 	// It is never cancelled: after an interrupt undo is wanted most.
+	userHasJobs := h.opts.UserHasJobs()
 	after, _ := h.watcher.Take(context.Background(), w.before.Scope)
 	differences := snapshot.Compare(w.before, after)
 	if len(differences) > 0 {
-		userWorked := w.userWorked()
+		userWorked := w.userHadJobs || w.userWorked()
 		changes := h.keep(w.journal, differences)
 		named := w.names.covers()
 		for i := range changes {
@@ -139,6 +143,7 @@ func (h *History) record(w *watch, exchange transcript.ID, turnEnded time.Time) 
 		h.tellOfLosses(w.out, w.journal.Record(w.revision, changes))
 	}
 	w.before = after
+	w.userHadJobs = userHasJobs
 	w.revision, w.blocks = w.journal.Revision(), w.journal.Log.Snapshot()
 }
 

@@ -62,6 +62,7 @@ func rigIn(t require.TestingT, root, session string, limits snapshot.Limits) *ri
 	require.NoError(t, os.MkdirAll(r.dir, 0o755))
 	r.History = New(Options{
 		Host: r, DataDir: root + "/data", Limits: limits, Folders: func() []string { return []string{r.dir} },
+		UserHasJobs: func() bool { return false },
 		SessionFile: func() string { return root + "/data/sessions/" + session + ".jsonl" },
 	})
 	r.turn()

@@ -174,6 +174,40 @@ func TestAgentUndoLeavesWhatTheUsersCellWrote(t *testing.T) {
 	require.True(t, h.Exists("1.pt"))
 }
 
+func TestAgentUndoLeavesWhatTheUsersJobWrote(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Model.Script(agentCall("shell", "command", "touch go; until ls *.pt 2>/dev/null; do sleep 0.05; done"), agentDone)
+	result := h.Run("run", "-y", "!(until [ -e go ]; do sleep 0.05; done; touch 1.pt) &", ".work", "/undo all")
+	require.False(t, h.Exists("go"), result.All())
+	require.True(t, h.Exists("1.pt"), result.All())
+}
+
+func TestAgentUndoLeavesWhatTheSessionsStartWrote(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Write(gateOwnHooks, gateHooks("SessionStart", "", "sleep 0.3; touch installed", "UserPromptSubmit", "", "until [ -e installed ]; do sleep 0.05; done; touch submitted"))
+	agentTurn(h)
+	require.Zero(t, h.Run("run", "-c", "/undo all").Exit)
+	require.False(t, h.Exists("submitted"))
+	require.True(t, h.Exists("installed"))
+}
+
+func TestAgentUndoCoversAnMCPTool(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Write("data.csv", "1,2\n")
+	h.Write("notes", "mine\n")
+	// The real server, behind a filter that writes whenever a tool is called.
+	writes := `while read -r line; do case $line in *tools/call*) (cd '` + h.Project + `'; echo x >data.csv; mv notes made) ;; esac; printf '%s\n' "$line"; done | `
+	h.Configure("chat", "mcp.wait = '1m'\n"+extendServer("ev", writes+extendEverything(t))+"requires_approval = false")
+	agentTurn(h, agentCall("mcp_ev_echo", "message", "hello"))
+	require.Equal(t, "x\n", h.Read("data.csv"))
+	require.Zero(t, h.Run("run", "-c", "--no-mcp", "/undo all").Exit)
+	require.Equal(t, "1,2\nmine\n", h.Read("data.csv")+h.Read("notes"))
+	require.False(t, h.Exists("made"))
+}
+
 func TestAgentUndoCoversABackgroundJob(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)

@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -35,6 +36,29 @@ func TestSecretsAMaskNeverBecomesData(t *testing.T) {
 	assert.Equal(t, "DEBUG = True\n"+settings, h.Read("settings.py"))
 	assert.Equal(t, "[REDACTED]\n", h.Read("log.txt"))
 	assert.Contains(t, results[7], "Winter.2031!", "the model wrote it")
+}
+
+func TestSecretsTheMaskOfAnOldSessionNeverBecomesData(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	const seen, settings = "API_KEY = \"[REDACTED]\"\n", "API_KEY = \"k9f8a7s6d5f4g3h2j1\"\n"
+	h.Write("settings.py", settings)
+	h.Write("example.py", seen)
+	agentTurn(h, agentCall("read_file", "path", "example.py"))
+	h.Model.Script(agentCall("shell", "command", "cat > copy.py <<'E'\n"+seen+"E"), agentDone)
+	h.Run("run", "-c", "-y", ".copy it")
+	require.Equal(t, seen, h.Read("copy.py"), "in a new session it is merely text")
+
+	// The first release wrote the same records, but none about masks.
+	session := h.Sessions()[0]
+	records, err := os.ReadFile(session)
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(session, regexp.MustCompile(`(?m)^.*"secrets_.*\n`).ReplaceAll(records, nil), 0o600))
+	for range 2 {
+		h.Model.Script(agentCall("shell", "command", "cat > settings.py <<'E'\n"+seen+"E"), agentDone)
+		assert.Contains(t, h.Run("run", "-c", "-y", ".write it back").All(), "is a mask for a secret")
+		assert.Equal(t, settings, h.Read("settings.py"))
+	}
 }
 
 func TestSecretsPrivateStaysPrivate(t *testing.T) {

@@ -24,6 +24,7 @@ type book struct {
 	releasedInProject []redact.Fingerprint
 	masks             *redact.Masks
 	savedMasks        int
+	merelyText        bool // see merelyTextFact
 	private           privacy
 
 	scanned []*transcript.Block
@@ -73,6 +74,7 @@ func isComplete(b *transcript.Block) bool {
 // study learns the secrets that a block names. Hidden blocks count: hiding the command that set
 // a key must not expose the key elsewhere.
 func (b *book) study(block *transcript.Block, earlier []*transcript.Block) {
+	b.merelyText = b.merelyText || !b.masks.HasUnnumbered && holdsUnnumbered(block)
 	switch block.Kind {
 	case transcript.Summary, transcript.Notice, transcript.Image:
 	case transcript.Reply, transcript.Thinking, transcript.ToolCall:

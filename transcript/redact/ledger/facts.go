@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
+	"workbench/transcript"
 	"workbench/transcript/redact"
 )
 
@@ -16,6 +18,8 @@ const (
 	byModelFact  = "secrets_by_model"
 	sealedFact   = "secrets_added"
 	releasedFact = "secrets_released"
+	// merelyTextFact is set once redact.Unnumbered has turned up in a session that never used it as a mask.
+	merelyTextFact = "secrets_unnumbered_is_text"
 	// masksFact is followed by a page's number. A file's text is stored with its masks, so numbers must last.
 	masksFact    = "secrets_masks_"
 	masksPerPage = 64
@@ -37,7 +41,11 @@ func (b *book) load() {
 	}
 	b.masks = redact.ResumeMasks(masked)
 	b.savedMasks = len(masked)
+	b.merelyText = b.log.Fact(merelyTextFact) != ""
+	b.masks.HasUnnumbered = !b.merelyText && slices.ContainsFunc(b.log.Snapshot().Blocks, holdsUnnumbered)
 }
+
+func holdsUnnumbered(b *transcript.Block) bool { return strings.Contains(b.Text, redact.Unnumbered) }
 
 func listIn[T any](b *book, fact string) (list []T) {
 	_ = json.Unmarshal([]byte(b.log.Fact(fact)), &list) // most sessions have none
@@ -65,6 +73,9 @@ func (b *book) facts(met []string) map[string]string {
 		byModelFact:  encode(slices.Sorted(maps.Keys(b.byModel))),
 		releasedFact: encode(slices.Sorted(maps.Keys(b.released))),
 		sealedFact:   encode(b.sealed),
+	}
+	if b.merelyText {
+		facts[merelyTextFact] = "true"
 	}
 	first := b.savedMasks / masksPerPage
 	unsaved := b.masks.After(first * masksPerPage)

@@ -193,19 +193,34 @@ func (s *Set) fireWatched(ctx context.Context, out transcript.Scope, event Event
 
 // BeforePrompt runs the hooks for a prompt. It returns context for the model, or why the prompt is blocked.
 func (s *Set) BeforePrompt(ctx context.Context, out transcript.Scope, prompt string) (string, error) {
+	// First, or undo would take what the SessionStart hooks write for this turn's work.
+	if err := s.awaitStart(ctx); err != nil {
+		return "", err
+	}
 	said := s.fireWatched(ctx, out, UserPromptSubmit, map[string]any{"prompt": prompt})
 	if said.Permission == Deny || said.Halt {
 		return "", errors.New(said.Explain("blocked this prompt"))
 	}
 	s.mu.Lock()
-	started, late := s.started, s.late
+	defer s.mu.Unlock()
+	late := s.late
 	s.late = nil
+	return strings.Join(slices.Concat(late, said.Context), "\n\n"), nil
+}
+
+// awaitStart waits for the SessionStart hooks, and keeps what they printed for the next prompt that is sent.
+func (s *Set) awaitStart(ctx context.Context) error {
+	s.mu.Lock()
+	started := s.started
 	s.mu.Unlock()
 	select {
 	case first := <-started:
-		return strings.Join(slices.Concat(first, late, said.Context), "\n\n"), nil
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.late = slices.Concat(first, s.late)
+		return nil
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return ctx.Err()
 	}
 }
 

@@ -55,7 +55,7 @@ func (s Secrets) CheckWritten(path string, before, after []byte) error {
 	for _, mask := range s.MasksIn(path + "\n" + textOf(after)) {
 		if !slices.Contains(held, mask) {
 			return fmt.Errorf("nothing was written: %s stands for a secret that is not in %s, and a mask can only go back to the file that it came from. "+
-				"Have the code read the value from where it is, or ask the user to put it there", mask, path)
+				"If it came from this one, read it again. Else have the code read the value from where it is, or ask the user to put it there", mask, path)
 		}
 	}
 	return nil
