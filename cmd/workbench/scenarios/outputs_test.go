@@ -112,7 +112,7 @@ func TestOutputsTheDebuggerCompletesAndHasRoom(t *testing.T) {
 		s := h.StartSized(80, 30)
 		s.Submit("(lambda rain_today, rain_total: [breakpoint(), 0])(41, 99)")
 		s.Until("the debugger asks", regexp.MustCompile(`─ (\(Pdb\)|ipdb>)`).MatchString)
-		s.Type("p 1 + rai")
+		s.Type("p 1 + rain")
 		s.Key("tab")
 		s.WaitFor("rain_today  rain_total", "› p 1 + rain_to")
 		s.Type("d")
