@@ -79,7 +79,8 @@ func readGrid(table *goquery.Selection) (g grid) {
 func cellText(cell *goquery.Selection) string {
 	var lines []string
 	for line := range strings.Lines(cell.Text()) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -154,7 +154,8 @@ func maskBars(row []byte, most int, evenOutsideCode bool) {
 			at += len(code) + len(fence) - 1
 		}
 	}
-	if bars = innerBars(row); evenOutsideCode && len(bars) > most {
+	bars = innerBars(row)
+	if evenOutsideCode && len(bars) > most {
 		for _, at := range bars[most:] {
 			row[at] = mask
 		}

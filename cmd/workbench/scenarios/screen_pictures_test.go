@@ -53,7 +53,7 @@ func TestPicturesGoBySixelWhereTheTerminalOffersIt(t *testing.T) {
 	s.Key("esc")
 	awaitSixel(t, s, image.Pt(8*9, 4*18))
 
-	s.Submit("/config images blocks")
+	s.Submit("/set images blocks")
 	s.WaitFor("▀▀▀▀▀▀▀▀")
 }
 
