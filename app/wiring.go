@@ -237,7 +237,7 @@ func wireSafety(s *Session) (err error) {
 		FilesUndone: func() bool { return s.Undo.CanRedo() },
 	})
 	s.Undo = undo.New(undo.Options{
-		Host: s, DataDir: config.DataDir(), Interactive: s.opts.Interactive, Rewind: s.curator.Rewind,
+		Host: s, DataDir: config.DataDir(), Interactive: s.opts.Interactive, Rewind: s.curator.Rewind, Kernel: s.code,
 		Folders:     func() []string { return s.permissions.Folders() },
 		SessionFile: func() string { return s.transcripts.currentFile().Path() },
 		UserHasJobs: func() bool { return s.shell.Jobs() > 0 },

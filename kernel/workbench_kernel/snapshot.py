@@ -241,9 +241,15 @@ class Binding:
 def bind(value: Any, walker: Walker, graph: Graph | None) -> Binding:
     kind = walker.kind(value)
     # A file is flushed, and a GPU's memory freed, when the last name for it goes.
-    is_scarce = kind.gap in (kinds.OPEN_FILE, kinds.CONNECTION)
+    is_scarce = kind.gap in (kinds.OPEN_FILE, kinds.CONNECTION) and not _is_closed(value)
     is_heavy = graph is not None and graph.gap.endswith((TOO_LARGE, kinds.ON_GPU))
     return Binding(value, keeps_alive=not is_scarce and not is_heavy)
+
+
+def _is_closed(value: Any) -> bool:
+    with suppress(Exception):
+        return value.closed is True
+    return False
 
 
 class Look(NamedTuple):

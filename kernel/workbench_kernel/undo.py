@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from contextlib import suppress
@@ -169,7 +170,7 @@ class Step:
         for state in pending.values():
             state.restore()
         edit.states = {key: replaced[key] for key in edit.states}
-        value, edit.old = edit.old.get(), edit.new
+        value, edit.old = edit.old.get(), Binding(self._namespace.get(edit.name, ABSENT))
         if value is ABSENT:
             self._namespace.pop(edit.name, None)
         else:
@@ -263,9 +264,11 @@ def user_ran(namespace: Namespace, source: str) -> None:
         step.drop_unused_marks()
 
 
-def restore(namespace: Namespace, wanted: list[list[Any]], redo: bool, apply: bool) -> Answer:
-    """Takes back each [step, name], or brings it back. Without apply, it says what would happen."""
-    asked = {(number, name) for number, name in wanted}
+def restore(namespace: Namespace, request: str) -> Answer:
+    """Takes changes back, or makes them again. Without apply, it says what would happen."""
+    reversal = json.loads(request)
+    redo, apply = reversal["redo"], reversal["apply"]
+    asked = {(change["step"], change["name"]) for change in reversal["changes"]}
     walker = Walker(namespace)
     rows: dict[str, dict[str, Any]] = {}
     for step in _steps if redo else reversed(_steps):

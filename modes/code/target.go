@@ -99,18 +99,26 @@ func (m *Mode) start(ctx context.Context, t target) (*kernel.Client, error) {
 		}
 		return machine.StartSpec(ctx, spec)
 	}
-	missing := kernel.ErrNoPython
-	for _, interpreter := range machine.Interpreters() {
-		switch why := machine.Shipped(ctx, interpreter); {
-		case why != "" && !m.allow(ctx, interpreter, why):
-			missing = errors.New("the only Python here came with the project")
-		case t.name == kernel.Builtin:
-			return machine.StartBuiltin(ctx, interpreter)
-		default:
-			return machine.StartPython(ctx, interpreter)
-		}
+	interpreter, err := m.Interpreter(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case t.name == kernel.Builtin:
+		return machine.StartBuiltin(ctx, interpreter)
 	}
-	return nil, missing
+	return machine.StartPython(ctx, interpreter)
+}
+
+// Interpreter is the Python on this machine that a new kernel would run in.
+func (m *Mode) Interpreter(ctx context.Context) (kernel.Interpreter, error) {
+	machine, missing := m.opts.Machine(), kernel.ErrNoPython
+	for _, interpreter := range machine.Interpreters() {
+		if why := machine.Shipped(ctx, interpreter); why == "" || m.allow(ctx, interpreter, why) {
+			return interpreter, nil
+		}
+		missing = errors.New("the only Python here came with the project")
+	}
+	return kernel.Interpreter{}, missing
 }
 
 // allow asks once about an interpreter that came with the project.

@@ -28,6 +28,9 @@ func (p *pass) approve(ctx context.Context, d decision) error {
 	if p.shownLoss != "" {
 		p.warnOfLoss(&question, p.shownLoss)
 	}
+	if p.action.Caveat != nil {
+		question.Detail = strings.TrimSpace(question.Detail + "\n" + p.action.Caveat(ctx))
+	}
 	var folder string
 	if p.assessment.outside != "" {
 		folder = p.Places.FolderToAdd(p.assessment.outside)

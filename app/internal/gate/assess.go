@@ -34,6 +34,8 @@ type assessment struct {
 	command *judge.Report
 	// hidden are credential files in the folders that the command searches. The sandbox keeps them from it.
 	hidden []string
+	// isSealed is set for code that the sandbox keeps from writing.
+	isSealed bool
 	// meetsRule is set when a search, with no sandbox to stop it, would read what a rule guards.
 	meetsRule string
 	// undoCovers is set for a routine that destroys, such as a recursive delete. It says what can be taken back.
@@ -130,6 +132,9 @@ func (s assessor) assess(ctx context.Context, effects tools.Effects) *assessment
 	}
 	if effects.Unconfined != "" {
 		a.raise(cautious, "%s", effects.Unconfined)
+	}
+	if effects.Sealed {
+		s.sealed(ctx, a)
 	}
 	if effects.Command != "" {
 		s.command(ctx, a, effects)

@@ -21,6 +21,9 @@ const (
 
 // sandboxHint explains a "permission denied" to the model.
 func sandboxHint(name string) string {
+	if name == sealedSandbox {
+		return "It ran isolated: it can only read the workspace, less credential files."
+	}
 	if name == readOnlySandbox {
 		return "It ran read-only, and without credential files or the home folder. Name such a file by itself to ask the user for it."
 	}
@@ -34,6 +37,8 @@ func (s assessor) grant(effects tools.Effects, a *assessment, mode string, appro
 	var policy *sandbox.Policy
 	var name, temp string
 	switch {
+	case a.isSealed:
+		name = sealedSandbox
 	case a.command == nil || effects.Remote || !s.sandboxed:
 	case a.readOnlyCommand():
 		policy, name = s.readOnly(a, approved), readOnlySandbox

@@ -20,6 +20,7 @@ func (p *pass) run(ctx context.Context, why string) error {
 	touched := p.assessment.touched
 	grant.Touched = slices.Concat(touched.Reads, touched.Writes, []string{p.action.Dir})
 	grant.Isolate, grant.PermitIsolated = p.isolate, p.permitIsolated
+	grant.Seal = p.seal
 	entry := audit.Entry{Decision: "allowed", Why: why, Sandbox: confinement}
 	if p.approved {
 		entry.Decision = "approved"

@@ -21,7 +21,7 @@ import (
 func (p *pass) mayWrite() bool {
 	switch p.tool.Category {
 	case tools.Shell, tools.Code, tools.MCP:
-		return !p.assessment.readOnlyCommand() && !p.action.Remote
+		return !p.assessment.readOnlyCommand() && !p.action.Remote && !p.assessment.isSealed
 	case tools.Edit:
 		return false
 	}

@@ -21,23 +21,20 @@ const (
 // variables names those that visible code mentions and no hidden code does, with their types and shapes.
 // It never has their values.
 func (s Surroundings) variables(ctx context.Context, snapshot *transcript.Snapshot) string {
-	var cells []*transcript.Block
 	for _, b := range snapshot.Blocks {
 		if b.Kind == transcript.Code && b.State == transcript.Running {
 			return "" // the kernel would answer only after it
 		}
-		if b.Kind == transcript.Code || b.Meta.Ran != "" {
-			cells = append(cells, b)
-		}
 	}
-	if len(cells) == 0 {
+	found := mentionsIn(snapshot)
+	if len(found.last) == 0 {
 		return ""
 	}
 	variables, answered := s.askKernel(ctx)
 	if !answered || len(variables) == 0 {
 		return ""
 	}
-	return describe(mentioned(variables, cells))
+	return describe(found.visible(variables))
 }
 
 // askKernel gives up on a slow kernel without cancelling its request, which would interrupt it.
@@ -56,27 +53,46 @@ func (s Surroundings) askKernel(ctx context.Context) (_ []kernel.Variable, answe
 	return nil, false
 }
 
-// mentioned keeps the variables that only visible cells name, the one named last at the end.
-func mentioned(variables []kernel.Variable, cells []*transcript.Block) []kernel.Variable {
-	last, hidden := map[string]int{}, map[string]bool{}
-	for _, variable := range variables {
-		last[variable.Name] = -1
-	}
+// mentions are the words of the code that has run.
+type mentions struct {
+	// last is the place of the last cell that has each.
+	last   map[string]int
+	hidden map[string]bool
+}
+
+func mentionsIn(snapshot *transcript.Snapshot) mentions {
+	found := mentions{map[string]int{}, map[string]bool{}}
 	separates := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	for i, cell := range cells {
+	for i, cell := range snapshot.Blocks {
+		if cell.Kind != transcript.Code && cell.Meta.Ran == "" {
+			continue
+		}
 		source := cell.Text
 		if cell.Kind != transcript.Code && (cell.Original == nil || cell.Withheld) {
 			source = cell.Meta.Ran
 		}
 		for word := range strings.FieldsFuncSeq(source, separates) {
-			if _, isVariable := last[word]; isVariable {
-				last[word] = i
-				hidden[word] = hidden[word] || cell.Withheld
-			}
+			found.last[word] = i
+			found.hidden[word] = found.hidden[word] || cell.Withheld
 		}
 	}
-	variables = slices.DeleteFunc(variables, func(v kernel.Variable) bool { return last[v.Name] < 0 || hidden[v.Name] })
-	slices.SortStableFunc(variables, func(a, b kernel.Variable) int { return last[a.Name] - last[b.Name] })
+	return found
+}
+
+func (m mentions) mayName(variable string) bool {
+	_, mentioned := m.last[variable]
+	return mentioned && !m.hidden[variable]
+}
+
+// MayName tells the variables that the model may hear of: visible code names them, and no hidden code does.
+func MayName(snapshot *transcript.Snapshot) func(variable string) bool {
+	return mentionsIn(snapshot).mayName
+}
+
+// visible keeps the variables that only visible cells name, the one named last at the end.
+func (m mentions) visible(variables []kernel.Variable) []kernel.Variable {
+	variables = slices.DeleteFunc(variables, func(v kernel.Variable) bool { return !m.mayName(v.Name) })
+	slices.SortStableFunc(variables, func(a, b kernel.Variable) int { return m.last[a.Name] - m.last[b.Name] })
 	return variables
 }
 

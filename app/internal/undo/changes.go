@@ -16,12 +16,14 @@ import (
 // mostDiffs is the number of files past which a list goes without diffs, which nobody would read.
 const mostDiffs = 1000
 
-// Change is a file that the model changed.
+// Change is a file or a variable that the model changed.
 type Change struct {
 	// Path starts from the workspace, if the file is in it.
 	Path           string
 	Added, Removed int
 	Diff           string
+	// Variable says what happened to a variable, whose name is the Path. It is empty for a file.
+	Variable string
 	// Lost is why it cannot be restored, if so. The Diff says that too.
 	Lost string
 }
@@ -33,7 +35,7 @@ type changeCache struct {
 	changes  []Change
 }
 
-// Changes lists the files that the model changed. It is too slow to call for each frame.
+// Changes lists the files that the model changed, and then the variables. It is too slow to call for each frame.
 func (h *History) Changes() []Change {
 	journal, cache := h.Journal(), &h.changeCache
 	cache.Lock()
@@ -42,7 +44,7 @@ func (h *History) Changes() []Change {
 		cache.journal, cache.revision = journal, revision
 		cache.changes = h.listChanges(journal)
 	}
-	return slices.Clone(cache.changes)
+	return slices.Concat(cache.changes, variableChanges(journal))
 }
 
 func (h *History) listChanges(journal checkpoint.Journal) (list []Change) {
@@ -103,9 +105,22 @@ func (h *History) diff(c checkpoint.Change, before, after checkpoint.File, err e
 	return change
 }
 
-// describeRestore is a table of what a restore would do to each file, and its diff.
+// describeRestore is a table of what a restore would do to each file and variable, and its diff.
 func (h *History) describeRestore(r *checkpoint.Restore) (table, diff string) {
-	var rows [][]string
+	rows, diff := h.fileRows(r)
+	return restoreTable(r, rows), diff
+}
+
+func restoreTable(r *checkpoint.Restore, fileRows [][]string) string {
+	table := slash.Table(slices.Concat(fileRows, variableRows(r)))
+	if slices.ContainsFunc(r.Conflicts, func(c checkpoint.Conflict) bool { return c.OnRequest }) {
+		table += "/undo FILE restores one that may be your own work."
+	}
+	return strings.TrimRight(table, "\n")
+}
+
+// fileRows must come before the restore is applied, since it reads the files.
+func (h *History) fileRows(r *checkpoint.Restore) (rows [][]string, diff string) {
 	var diffs []string
 	steps := make([]checkpoint.Change, len(r.Steps))
 	for i, step := range r.Steps {
@@ -128,19 +143,14 @@ func (h *History) describeRestore(r *checkpoint.Restore) (table, diff string) {
 		}
 		rows, diffs = append(rows, row), append(diffs, change.Diff)
 	}
-	onRequest := false
 	for _, conflict := range r.Conflicts {
 		row := []string{"  " + h.short(conflict.Path), "left alone", conflict.Why.Error()}
 		if conflict.Lost {
 			row[1] = "cannot be restored"
 		}
-		rows, onRequest = append(rows, row), onRequest || conflict.OnRequest
+		rows = append(rows, row)
 	}
-	table = slash.Table(rows)
-	if onRequest {
-		table += "/undo FILE restores one that may be your own work."
-	}
-	return strings.TrimRight(table, "\n"), strings.Join(diffs, "")
+	return rows, strings.Join(diffs, "")
 }
 
 func (h *History) diffOfStep(step checkpoint.Change) Change {

@@ -36,12 +36,13 @@ func (h *History) undoFiles(ctx context.Context, argument string) (string, error
 	}
 	plan := h.Journal().PlanUndo()
 	if plan == nil {
-		return "There is nothing to undo.", nil
+		return nothingToUndo(h.Journal()), nil
 	}
-	return h.restoreFiles(ctx, plan, "/undo", "Undid the file changes of "+h.exchangeName(plan.Exchange), consent)
+	return h.restoreFiles(ctx, plan, "/undo", "Undid the "+changesOf(plan)+" of "+h.exchangeName(plan.Exchange), consent)
 }
 
 // undoFile takes a path from the shell's directory, or from the workspace as Changes lists it.
+// Failing that, it is the name of a variable.
 func (h *History) undoFile(ctx context.Context, path, consent string) (string, error) {
 	for _, dir := range []string{h.opts.Host.Dir(), h.workspace()} {
 		// A link stands for itself if it changed, and else for what it leads to.
@@ -52,6 +53,9 @@ func (h *History) undoFile(ctx context.Context, path, consent string) (string, e
 			}
 		}
 	}
+	if plan := h.Journal().PlanUndoPath(checkpoint.VariablePath(path)); plan != nil {
+		return h.restoreFiles(ctx, plan, "/undo "+path, "Undid the changes to one variable of "+h.exchangeName(plan.Exchange), consent)
+	}
 	return "", fmt.Errorf("no change by the model to %q is on record", path)
 }
 
@@ -59,6 +63,9 @@ func (h *History) completeUndo(before []string) []string {
 	words := slices.Clone(consents)
 	for _, change := range h.Journal().Since(0) {
 		words = append(words, h.short(change.Path))
+	}
+	for _, change := range variableChanges(h.Journal()) {
+		words = append(words, change.Path)
 	}
 	return slash.Offer(words...)(before)
 }
@@ -68,7 +75,7 @@ func (h *History) redoFiles(ctx context.Context, consent string) (string, error)
 	if plan == nil {
 		return "There is nothing to redo.", nil
 	}
-	return h.restoreFiles(ctx, plan, "/redo", "Redid the file changes that were last undone", consent)
+	return h.restoreFiles(ctx, plan, "/redo", "Redid the "+changesOf(plan)+" that were last undone", consent)
 }
 
 func (h *History) exchangeName(id transcript.ID) string {
@@ -89,6 +96,7 @@ func (h *History) restoreFiles(ctx context.Context, plan *checkpoint.Restore, co
 	if plan.Partial() {
 		done += " Some files were left as they are."
 	}
+	done += h.restoredVariables(plan)
 	h.opts.Host.Log().Add(transcript.Block{Kind: transcript.Event, Text: done, Meta: transcript.Meta{Sources: about}})
 	return table, h.losses(plan)
 }
@@ -99,6 +107,11 @@ func (h *History) losses(plan *checkpoint.Restore) error {
 	for _, conflict := range plan.Conflicts {
 		if conflict.Lost {
 			lost = append(lost, h.short(conflict.Path))
+		}
+	}
+	for _, variable := range plan.Outcomes {
+		if variable.Lost != "" && !variable.Unsure {
+			lost = append(lost, transcript.Inert(variable.Name))
 		}
 	}
 	switch len(lost) {
@@ -116,31 +129,40 @@ func (h *History) applyRestore(ctx context.Context, plan *checkpoint.Restore, co
 	if consent != "" && !slices.Contains(consents, consent) {
 		return "", fmt.Errorf("%q is neither %s nor %s", consent, consentAll, consentEdits)
 	}
-	if consent == "" && (len(plan.Conflicts) > 0 || plan.HasCommandChanges()) {
+	if err := h.reverseVariables(ctx, plan, false); err != nil {
+		return "", fmt.Errorf("nothing was restored, because the variables are out of reach: %w. /undo FILE restores a file alone", err)
+	}
+	if consent == "" && (len(plan.Conflicts) > 0 || plan.HasCommandChanges() || slices.ContainsFunc(plan.Outcomes, isLeft)) {
 		var err error
 		if consent, err = h.askConsent(ctx, plan, command); err != nil {
 			return "", err
 		}
 	}
 	if consent == consentEdits {
-		if plan.HasCommandChanges() && !plan.HasEdits() {
+		if plan.HasCommandChanges() && !plan.HasEdits() && len(plan.Outcomes) == 0 {
 			return "", fmt.Errorf("nothing was restored: every file changed while a command ran, so it takes %s %s", command, consentAll)
 		}
 		plan.KeepCommandChanges()
 	}
-	table, _ := h.describeRestore(plan)
+	rows, _ := h.fileRows(plan)
 	if err := plan.Apply(); err != nil {
 		return "", fmt.Errorf("nothing was restored: %w", err)
 	}
-	return table, nil
+	if err := h.reverseVariables(context.WithoutCancel(ctx), plan, true); err != nil {
+		return "", fmt.Errorf("any files were restored, but the variables were not: %w", err)
+	}
+	return restoreTable(plan, rows), nil
 }
 
 func (h *History) askConsent(ctx context.Context, plan *checkpoint.Restore, command string) (string, error) {
 	table, diff := h.describeRestore(plan)
-	if len(plan.Steps) == 0 {
+	if len(plan.Steps) == 0 && !slices.ContainsFunc(plan.Outcomes, isRestored) {
 		return "", fmt.Errorf("nothing was restored:\n%s\n%s %s leaves these as they are, and moves past them", table, command, consentAll)
 	}
 	q := modes.Question{Title: "Restore these files?", Detail: table, Preview: diff, Language: "diff", Choices: []modes.Choice{modes.Yes}}
+	if len(plan.Outcomes) > 0 {
+		q.Title = "Restore these?"
+	}
 	hint := command + " " + consentAll + " restores the others"
 	if plan.HasCommandChanges() {
 		q.Detail += "\nWhat changed while a command ran may include a save of your own."
@@ -190,13 +212,19 @@ func (h *History) rewindCommand(ctx context.Context, argument string) (string, e
 	case plan == nil:
 		return h.rewindOpenly(root), nil
 	case target == "files":
-		return h.restoreFiles(ctx, plan, command, fmt.Sprintf("Undid all file changes since exchange %d began", root.Exchange), consent)
+		return h.restoreFiles(ctx, plan, command, fmt.Sprintf("Undid all %s since exchange %d began", changesOf(plan), root.Exchange), consent)
 	case target == "both":
 		table, err := h.applyRestore(ctx, plan, command, consent)
 		if err != nil {
 			return "", err
 		}
+		if len(plan.Outcomes) > 0 {
+			return h.rewindOpenly(root) + " But for these files and variables:\n" + table, h.losses(plan)
+		}
 		return h.rewindOpenly(root) + " The files:\n" + table, h.losses(plan)
+	}
+	if len(plan.Variables) > 0 {
+		return h.rewindOpenly(root) + " /undo restores the files and variables that the model changed.", nil
 	}
 	return h.rewindOpenly(root) + " Nor did the files: /undo restores them.", nil
 }
@@ -225,10 +253,15 @@ func (h *History) askRewind(ctx context.Context, root *transcript.Block, plan *c
 	}
 	q := modes.Question{Title: fmt.Sprintf("Go back to before exchange %d?", root.Exchange), Choices: []modes.Choice{{Key: 't', Label: "transcript"}}}
 	if plan != nil {
+		_ = h.reverseVariables(ctx, plan, false) // if they are chosen, the restore says why they are out of reach
 		table, diff := h.describeRestore(plan)
-		lines = append(lines, "Files:", table)
+		heading, label := "Files:", "files"
+		if len(plan.Variables) > 0 {
+			heading, label = "Files and variables:", "files and variables"
+		}
+		lines = append(lines, heading, table)
 		q.Preview, q.Language = diff, "diff"
-		q.Choices = append(q.Choices, modes.Choice{Key: 'f', Label: "files"}, modes.Choice{Key: 'b', Label: "both"})
+		q.Choices = append(q.Choices, modes.Choice{Key: 'f', Label: label}, modes.Choice{Key: 'b', Label: "both"})
 	}
 	q.Detail = strings.Join(lines, "\n")
 	q.Choices = append(q.Choices, modes.Choice{Key: 'n', Label: "cancel"})

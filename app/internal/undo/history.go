@@ -1,5 +1,6 @@
-// Package undo knows what the model changed on disk, and puts it back. Package snapshot finds the
-// changes, checkpoint records and reverses them, and this one connects both to a session.
+// Package undo knows what the model changed on disk and in the kernel, and puts it back.
+// Package snapshot finds the changes on disk, checkpoint records and reverses them, and this one
+// connects both to a session and its kernel.
 package undo
 
 import (
@@ -18,6 +19,7 @@ import (
 	"workbench/app/slash"
 	"workbench/kernel/checkout"
 	"workbench/modes"
+	"workbench/modes/code"
 	"workbench/modes/prompt/tools"
 	"workbench/transcript"
 	"workbench/transcript/store"
@@ -30,6 +32,8 @@ type Options struct {
 	Folders func() []string
 	// SessionFile is where the current transcript is kept.
 	SessionFile func() string
+	// Kernel holds the variables, and their copies.
+	Kernel *code.Mode
 	// DataDir is workbench's own folder.
 	DataDir string
 	// Limits default to snapshot.DefaultLimits.
@@ -97,8 +101,8 @@ func (h *History) Commands() []slash.Command {
 			},
 		},
 		{
-			Name: "undo", Group: "Transcript", Usage: "[FILE] [all|edits]", Queue: modes.Prompt, Run: h.caughtUp(h.undoFiles), Complete: h.completeUndo,
-			Help: "Restore the files that the model changed in its last turn, or one file",
+			Name: "undo", Group: "Transcript", Usage: "[FILE|VARIABLE] [all|edits]", Queue: modes.Prompt, Run: h.caughtUp(h.undoFiles), Complete: h.completeUndo,
+			Help: "Restore the files and variables that the model changed in its last turn, or one of them",
 		},
 		{
 			Name: "redo", Group: "Transcript", Usage: "[all]", Queue: modes.Prompt, Run: h.caughtUp(h.redoFiles), Complete: slash.Offer(consentAll),

@@ -13,12 +13,12 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 )
 
-// marker is the child's first argument. Offline follows, then each list of the policy, ended by "--",
-// and then the command.
+// marker is the child's first argument. Offline and Sealed follow, then each list of the policy,
+// ended by "--", and then the command.
 const marker = "--workbench-sandbox"
 
 func init() {
-	if len(os.Args) > 2 && os.Args[1] == marker {
+	if len(os.Args) > 3 && os.Args[1] == marker {
 		fmt.Fprintln(os.Stderr, "workbench: the sandbox did not start:", become(os.Args[2:]))
 		os.Exit(126)
 	}
@@ -54,7 +54,7 @@ func Status() string {
 func (p Policy) Confine(cmd *exec.Cmd) {
 	// This name of the program stays good when its file is replaced.
 	self := fmt.Sprintf("/proc/%d/exe", os.Getpid())
-	args := []string{self, marker, strconv.FormatBool(p.Offline)}
+	args := []string{self, marker, strconv.FormatBool(p.Offline), strconv.FormatBool(p.Sealed)}
 	for _, list := range p.lists() {
 		args = append(append(args, *list...), "--")
 	}
@@ -67,8 +67,8 @@ func (p *Policy) lists() []*[]string {
 
 // become returns only if the command could not be confined or started.
 func become(args []string) error {
-	p := Policy{Offline: args[0] == "true"}
-	args = args[1:]
+	p := Policy{Offline: args[0] == "true", Sealed: args[1] == "true"}
+	args = args[2:]
 	for _, list := range p.lists() {
 		end := slices.Index(args, "--")
 		if end < 0 || end == len(args)-1 {
@@ -78,6 +78,11 @@ func become(args []string) error {
 	}
 	if err := p.restrict(); err != nil {
 		return err
+	}
+	if p.Sealed {
+		if err := seal(); err != nil {
+			return err
+		}
 	}
 	return syscall.Exec(args[0], args[1:], os.Environ())
 }

@@ -10,6 +10,9 @@ func Available() bool { return false }
 // ClosesNetwork reports whether a command can be kept off the network.
 func ClosesNetwork() bool { return false }
 
+// Seals reports whether a Sealed command is kept from TCP, UDP, Unix sockets and signals.
+func Seals() bool { return false }
+
 // Status says what the sandbox can do on this machine.
 func Status() string { return "off: it needs Linux, so the parser alone judges" }
 

@@ -8,6 +8,8 @@ type Policy struct {
 	Writable []string
 	// Offline takes the network from one that has Writable folders too.
 	Offline bool
+	// Sealed also takes away every kind of socket, and changes to a file's mode, owner and times.
+	Sealed bool
 	// Closed are the files and folders that it may not read, and Open the exceptions inside those.
 	Closed, Open []string
 	// Unlisted are the folders in which it may not even see names.

@@ -49,6 +49,8 @@ type Action struct {
 	// RestoresMasks says that the tool itself gives a file its own secrets back, and refuses any other mask.
 	// Without it, a call that carries a mask is refused.
 	RestoresMasks bool
+	// Caveat, if set, is what an approval should add. It may take time, and may be empty.
+	Caveat func(context.Context) string
 	// Run does it. Whatever it adds to Out is the result that the model gets. An error is added
 	// to that, and marks the call as failed.
 	Run func(ctx context.Context, grant Grant) error
@@ -62,6 +64,8 @@ type Effects struct {
 	Command, Dir string
 	// Remote marks a Command that runs where no sandbox applies, so it always asks.
 	Remote bool
+	// Sealed marks code that runs under Grant.Seal.
+	Sealed bool
 	// Host is the site that a page is fetched from.
 	Host string
 	// Unconfined says why the effects cannot be known, as for code in the user's kernel, the web
@@ -80,6 +84,9 @@ type Grant struct {
 	Isolate func(*exec.Cmd)
 	// PermitIsolated must come first for one that may run the project's files. Without a sandbox it asks the user.
 	PermitIsolated func(ctx context.Context, command string) error
+	// Seal rewrites a command so that it reads only the workspace and the given files of its program, and
+	// does nothing else, as far as this machine has a sandbox.
+	Seal func(cmd *exec.Cmd, program []string)
 	// Touched are the paths that the gate knows the call to read, write or run in.
 	Touched []string
 	// MayRead reports whether a file found under a folder in Reads may be read too.

@@ -1,4 +1,4 @@
-// Package changes is the tab that lists the files that the model changed.
+// Package changes is the tab that lists the files and variables that the model changed.
 package changes
 
 import (
@@ -33,7 +33,7 @@ func (t *Tab) Keys() keys.Tables { return keys.Tables{t.rows.Table} }
 func (t *Tab) Hint() string      { return t.screen.Keys.Hint("{row-open} diff · /undo [FILE]") }
 func (t *Tab) Focus()            {}
 
-// Draw draws a row for each file.
+// Draw draws a row for each file and variable.
 func (t *Tab) Draw(area canvas.Rect, focused bool) {
 	s, theme := t.screen, t.screen.Renderer.Theme
 	finished := s.LastFinished(transcript.ToolCall, transcript.Notice)
@@ -44,6 +44,9 @@ func (t *Tab) Draw(area canvas.Rect, focused bool) {
 	}
 	t.rows.Draw(area, focused, note, len(changes), func(i int) render.Line {
 		c := changes[i]
+		if c.Variable != "" {
+			return t.variableRow(c, area.W)
+		}
 		counts := render.Line{render.Styled(fmt.Sprintf("+%d ", c.Added), theme.Success), render.Styled(fmt.Sprintf("-%d", c.Removed), theme.Error)}
 		if c.Lost != "" {
 			counts = render.Line{render.Styled("cannot undo", theme.Error)}
@@ -52,8 +55,17 @@ func (t *Tab) Draw(area canvas.Rect, focused bool) {
 	})
 }
 
+func (t *Tab) variableRow(c app.Change, width int) render.Line {
+	theme := t.screen.Renderer.Theme
+	var note render.Line
+	if c.Lost != "" {
+		note = render.Line{render.Styled("cannot undo", theme.Error)}
+	}
+	return pane.Spread(render.Line{render.Styled(" "+c.Variable, theme.Code)}, note, width)
+}
+
 func (t *Tab) showDiff() {
-	if t.rows.Selected >= len(t.changes.Value) {
+	if t.rows.Selected >= len(t.changes.Value) || t.changes.Value[t.rows.Selected].Variable != "" {
 		return
 	}
 	s, path := t.screen, t.changes.Value[t.rows.Selected].Path

@@ -99,7 +99,7 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 			Commands: settings.Checks, Workspace: t.opts.Workspace, Environ: t.opts.Shell.Environ, Timeout: settings.Agent.CommandTimeout,
 		},
 	}.Tools()
-	table = append(table, command.Shell{
+	shell := command.Shell{
 		Dir: t.opts.Host.Dir, Environ: t.opts.Shell.Environ, Jobs: &t.modelJobs, Timeout: settings.Agent.CommandTimeout,
 		Spawn: func(cmd *exec.Cmd, out transcript.Scope, isJob bool) (command.Process, error) {
 			spawn := t.opts.Shell.Start
@@ -112,9 +112,13 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 			}
 			return process, err
 		},
-	}.Tools()...)
+	}
+	table = append(table, shell.Tools()...)
 	if t.opts.Kernel.Missing() == nil {
-		table = append(table, command.Code(t.opts.Kernel.Language(), t.runCode))
+		table = append(table, command.Code{
+			Language: t.opts.Kernel.Language(), Run: t.runCode, Uncovered: t.opts.Undo.UncoveredVariables,
+			Interpreter: t.opts.Kernel.Interpreter, Shell: shell,
+		}.Tool())
 	}
 	if settings.Web.Enabled {
 		engine := web.DuckDuckGo(settings.Web.SearchURL)
@@ -129,7 +133,7 @@ func (t *Toolbox) builtinTools() []tools.Tool {
 // runCode runs the model's code in the user's kernel, without stdin.
 func (t *Toolbox) runCode(ctx context.Context, code string, out transcript.Scope) error {
 	return command.BehindCell(ctx, out, t.opts.Config.Get().Agent.CommandTimeout, func(ctx context.Context) error {
-		return t.opts.Kernel.Exec(ctx, "", code, out)
+		return t.opts.Undo.RunCode(ctx, code, out)
 	})
 }
 

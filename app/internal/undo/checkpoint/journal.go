@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"workbench/app/internal/undo/blobs"
+	"workbench/kernel"
 	"workbench/transcript"
 )
 
@@ -61,7 +62,7 @@ func (p *Path) UnmarshalJSON(encoded []byte) error {
 
 // holds reports whether another path is p, or under it. The empty path holds all.
 func (p Path) holds(other Path) bool {
-	return other == p || len(other) > len(p) && other[len(p)] == '/' && other[:len(p)] == p
+	return p == "" || other == p || len(other) > len(p) && other[len(p)] == '/' && other[:len(p)] == p
 }
 
 // Change is one path going from one version to another.
@@ -79,6 +80,8 @@ type Change struct {
 	// From is where the file was moved from.
 	From    Path     `json:"from,omitempty"`
 	Folders []string `json:"folders,omitempty"` // made for it
+	// Variable is set, in place of the versions, for a change to a variable.
+	Variable *kernel.VariableChange `json:"variable,omitempty"`
 
 	// passed is set for a change OnRequest once the rest of its exchange is undone.
 	passed bool
@@ -219,7 +222,7 @@ func (j Journal) ExchangeOf(block transcript.ID) transcript.ID {
 // LastExchange is the last one with changes that /undo would take back, or 0.
 func (j Journal) LastExchange() transcript.ID {
 	inForce, _ := j.replay()
-	for _, c := range slices.Backward(inForce) {
+	for _, c := range slices.Backward(j.withoutGone(inForce)) {
 		if !c.passed {
 			return c.Exchange
 		}
@@ -254,11 +257,14 @@ func (j Journal) Record(since int, found []Change) (added []Change) {
 	return added
 }
 
-// runs groups changes by path, and joins those where one begins as the last ended. So a path has
+// runs groups the changes to files by path, and joins those where one begins as the last ended. So a path has
 // more than one run only if someone else changed the file in between.
 func runs(changes []Change) (paths []Path, byPath map[Path][]Change) {
 	byPath = map[Path][]Change{}
 	for _, c := range changes {
+		if c.Variable != nil {
+			continue
+		}
 		earlier := byPath[c.Path]
 		if len(earlier) == 0 || earlier[len(earlier)-1].After.Hash != c.Before.Hash {
 			byPath[c.Path] = append(earlier, c)

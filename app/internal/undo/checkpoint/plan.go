@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"workbench/app/internal/undo/snapshot"
+	"workbench/kernel"
 	"workbench/kernel/sys"
 	"workbench/kernel/sys/filestat"
 	"workbench/transcript"
@@ -20,6 +21,9 @@ type Restore struct {
 	Conflicts []Conflict
 	// Exchange is the first whose changes are taken back, or the last that come back.
 	Exchange transcript.ID
+	// Variables are the changes that the kernel is to reverse, and GoneVariables those of a kernel that has
+	// ended. Apply only records that they were. Outcomes is for the caller to say what came of each.
+	Variables, GoneVariables, Outcomes []kernel.VariableChange
 
 	journal Journal
 	only    Path
@@ -45,7 +49,7 @@ type Conflict struct {
 
 var errEditedSince = errors.New("it has been edited since")
 
-// PlanUndo plans to take back the last exchange that changed files. It is nil if there is none.
+// PlanUndo plans to take back the last exchange that changed files or variables. It is nil if there is none.
 func (j Journal) PlanUndo() *Restore {
 	if exchange := j.LastExchange(); exchange != 0 {
 		return j.PlanUndoFrom(exchange)
@@ -83,6 +87,7 @@ func (j Journal) planUndo(exchange transcript.ID, only Path) *Restore {
 		return nil
 	}
 	r.folders = j.foldersMadeFor(taken)
+	r.Variables, r.GoneVariables = j.variablesIn(taken)
 	r.reverse(taken)
 	return r
 }
@@ -104,6 +109,7 @@ func (j Journal) PlanRedo() *Restore {
 	if len(last.forgotten) > 0 {
 		r.Exchange = last.forgotten[len(last.forgotten)-1].Exchange
 	}
+	r.Variables, r.GoneVariables = j.variablesIn(last.forgotten)
 	r.reverse(last.restored)
 	return r
 }
