@@ -40,6 +40,9 @@ const (
 // PageName is the Meta.Name of an Output that is read from its start, as in a pager.
 const PageName = "page"
 
+// VariablesNotice is the Meta.Name of a Notice that says what a call did to the variables.
+const VariablesNotice = "variables"
+
 // MaxPixels is the size of the largest Image that is decoded, which bounds the memory it takes.
 const MaxPixels = 100_000_000
 

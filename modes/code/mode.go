@@ -146,22 +146,27 @@ type job struct {
 	code        string
 	origin, out transcript.Scope
 	interactive bool
+	// undoable is whether copies are kept of what it changes.
+	undoable bool
 }
 
 func (m *Mode) exec(ctx context.Context, dir string, j job) error {
 	if isExit(j.code) {
 		return nil
 	}
-	return m.use(ctx, dir, func(k *instance) error {
-		reply, err := m.execute(ctx, k, j)
-		switch {
-		case err != nil || reply.OK():
-			return err
-		case ctx.Err() != nil:
-			return ctx.Err()
-		}
-		return failure(reply)
-	})
+	return m.use(ctx, dir, func(k *instance) error { return m.executeToEnd(ctx, k, j) })
+}
+
+// executeToEnd is execute, with an error for code that does not run to its end.
+func (m *Mode) executeToEnd(ctx context.Context, k *instance, j job) error {
+	reply, err := m.execute(ctx, k, j)
+	switch {
+	case err != nil || reply.OK():
+		return err
+	case ctx.Err() != nil:
+		return ctx.Err()
+	}
+	return failure(reply)
 }
 
 func failure(reply kernel.Reply) kernel.Exception {
@@ -196,6 +201,9 @@ func (m *Mode) execute(ctx context.Context, k *instance, j job) (kernel.Reply, e
 	}
 	if err == nil && !reply.OK() && !reply.Interrupted {
 		shown.explain(failure(reply))
+	}
+	if err == nil && reply.Status != "aborted" {
+		m.followUser(k, j)
 	}
 	return reply, err
 }

@@ -198,7 +198,8 @@ func (v *View) standsOut(b *transcript.Block) bool {
 	if isDiff(b) {
 		return b.Root >= v.newest && v.lines(b) <= shortDiff
 	}
-	return b.Kind == transcript.Image || b.Kind == transcript.Error
+	tellsOfVariables := b.Kind == transcript.Notice && b.Meta.Name == transcript.VariablesNotice
+	return b.Kind == transcript.Image || b.Kind == transcript.Error || tellsOfVariables
 }
 
 func (v *View) next(index int) int {
