@@ -331,7 +331,7 @@ func wirePrompt(s *Session) {
 func wireHistory(s *Session) {
 	s.notebooks = notebooks.New(notebooks.Options{
 		Host: s, Kernel: s.kernels, Interactive: s.opts.Interactive,
-		RedactGroups: s.Secrets.RedactGroups, AddsPrivately: s.addsPrivately,
+		RedactGroups: s.Secrets.RedactGroups, RedactExcept: s.Secrets.Window.RedactExcept, AddsPrivately: s.addsPrivately,
 	})
 	s.history = history.New(history.Options{
 		Host: s, Config: s.config, Store: s.transcripts.store, Dir: s.opts.Dir, Interactive: s.opts.Interactive,

@@ -94,8 +94,8 @@ type Block struct {
 	Tail string `json:"-"`
 	// Original is the text before the first edit, or nil.
 	Original *string `json:"-"`
-	// Delegated, in a portable copy of a ToolCall, is each piece of code that its sub-agent ran.
-	Delegated []string `json:"-"`
+	// Delegated, in a portable copy of a ToolCall, is each cell that its sub-agent ran, with its outputs.
+	Delegated []Group `json:"-"`
 	// Root is the top-level block above this one, or the block itself.
 	Root  ID  `json:"-"`
 	Depth int `json:"-"`
@@ -135,6 +135,8 @@ type Meta struct {
 	Data     []byte `json:"data,omitempty"` // an Image's original bytes
 	// Forms are the other forms of a kernel's value, such as its HTML.
 	Forms *Forms `json:"forms,omitempty"`
+	// Origin is set in what was loaded from a notebook or a script.
+	Origin *Origin `json:"origin,omitempty"`
 	// Sources are other exchanges that a block may tell of, as when their jobs could print into it. Hiding one withholds it.
 	Sources []ID `json:"sources,omitempty"`
 

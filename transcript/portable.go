@@ -8,6 +8,11 @@ import (
 // their session, and how many blocks were left out for being hidden. With hidden set, those stay,
 // with their flags. Notices, events, summaries and sub-agents' workings never go.
 func (s *Snapshot) Portable(hidden bool) (groups []Group, leftOut int) {
+	return s.PortableKeeping(func(*Block) bool { return hidden })
+}
+
+// PortableKeeping is Portable, with a choice of the hidden blocks that stay.
+func (s *Snapshot) PortableKeeping(stays func(*Block) bool) (groups []Group, leftOut int) {
 	for group := range s.Groups() {
 		if head := group.Head(); !head.Kind.IsInput() && head.Kind != Output {
 			continue
@@ -25,6 +30,7 @@ func (s *Snapshot) Portable(hidden bool) (groups []Group, leftOut int) {
 				// They hold what the user edited out.
 				b.Meta.Ran = ""
 				b.Meta.Forms = nil
+				b.Meta.Origin = b.Meta.Origin.afterEdit()
 			}
 			b.Text = b.Content()
 			b.Tail = ""
@@ -37,7 +43,7 @@ func (s *Snapshot) Portable(hidden bool) (groups []Group, leftOut int) {
 			if b.State == Running {
 				b.State = Interrupted
 			}
-			if b.Withheld && !hidden {
+			if b.Withheld && !stays(group[i]) {
 				// An input hidden by itself leaves an empty one for its outputs to stand under.
 				leftOut++
 				if b.Private || !b.Kind.IsInput() {
@@ -61,11 +67,35 @@ func (s *Snapshot) Portable(hidden bool) (groups []Group, leftOut int) {
 // Hidden code stays out, as it could not keep its flag.
 func (g Group) adoptCode(task Group) {
 	at := slices.IndexFunc(g, func(b *Block) bool { return b.ID == task.Head().Parent })
-	for _, b := range task {
+	for i, b := range task {
 		if at >= 0 && b.Meta.Ran != "" && b.State == Done && b.Original == nil && !b.Withheld {
-			g[at].Delegated, g[at].Meta.Language = append(g[at].Delegated, b.Meta.Ran), b.Meta.Language
+			shown, _ := (&Snapshot{Blocks: firstGroup(task[i:]).cell()}).Portable(false)
+			g[at].Delegated = append(g[at].Delegated, shown...)
 		}
 	}
+}
+
+// Cells is the code that a portable ToolCall ran in the kernel, itself or through a sub-agent, as cells with their outputs.
+func (g Group) Cells() []Group {
+	cells := slices.Clone(g.Head().Delegated)
+	if g.Head().Meta.Ran != "" {
+		cells = append(cells, g.cell())
+	}
+	return cells
+}
+
+func (g Group) cell() Group {
+	call := g.Head()
+	cell := Group{{
+		ID: call.ID, Parent: call.Parent, Kind: Code, Text: call.Meta.Ran, Outcome: call.Outcome, Meta: Meta{Language: call.Meta.Language},
+		Private: call.Withheld, Withheld: call.Withheld, Depth: call.Depth, Exchange: call.Exchange,
+	}}
+	for _, b := range g[1:] {
+		if b.Kind == Output || b.Kind == Display || b.Kind == Image || b.Kind == Error && b.Meta.Name != "" {
+			cell = append(cell, b)
+		}
+	}
+	return cell
 }
 
 // Graft adds a copy of a group from elsewhere to the end of the log, under new ids, and returns its head's.

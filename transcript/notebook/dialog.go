@@ -44,7 +44,7 @@ func fenceOf(line string) (ticks, info string) {
 // imageOf reads a line that shows one of the cell's attachments.
 func imageOf(line string) (label, name string, ok bool) {
 	rest, opens := strings.CutPrefix(line, "![")
-	label, name, found := strings.Cut(strings.TrimSuffix(rest, ")"), "](attachment:")
+	label, name, found := strings.Cut(strings.TrimSuffix(rest, ")"), "]("+attachmentScheme)
 	return label, name, opens && found
 }
 
@@ -151,7 +151,7 @@ func (w *dialogWriter) addCall(group transcript.Group) {
 	w.add(head, fenced(info, string(encode(c, "  "))))
 	w.parts = append(w.parts, result)
 	for _, b := range group[1:] {
-		if b.Kind == transcript.Image {
+		if b.Kind == transcript.Image && head.Meta.Ran == "" { // or it is in the cell that follows
 			w.addImage(b)
 		}
 	}

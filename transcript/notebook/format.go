@@ -4,16 +4,19 @@ package notebook
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"strings"
 )
 
-// Fields are in alphabetical order, as Jupyter writes them.
+// file is what is understood of a notebook. The rest passes through as an object.
 type file struct {
 	Cells    []cell `json:"cells"`
 	Metadata struct {
-		Kernelspec *kernelspec `json:"kernelspec,omitempty"`
-		Language   struct {
+		Kernelspec struct {
+			Language string `json:"language"`
+		} `json:"kernelspec"`
+		Language struct {
 			Name string `json:"name"`
 		} `json:"language_info"`
 	} `json:"metadata"`
@@ -21,30 +24,29 @@ type file struct {
 	Minor int `json:"nbformat_minor"`
 }
 
-type kernelspec struct {
-	DisplayName string `json:"display_name"`
-	Language    string `json:"language"`
-	Name        string `json:"name"`
+func (f file) language() string {
+	return cmp.Or(f.Metadata.Language.Name, f.Metadata.Kernelspec.Language, "python")
 }
 
 type cell struct {
-	Attachments map[string]Bundle `json:"attachments,omitempty"`
+	Attachments map[string]Bundle `json:"attachments"`
 	Type        string            `json:"cell_type"`
-	// Count and Outputs are required in a code cell, and forbidden in any other.
-	Count    json.RawMessage `json:"execution_count,omitempty"`
-	ID       any             `json:"id"`
-	Metadata cellMetadata    `json:"metadata"`
-	Outputs  []output        `json:"outputs,omitzero"`
-	Source   lines           `json:"source"`
+	Metadata    cellMetadata      `json:"metadata"`
+	Outputs     []output          `json:"outputs"`
+	Source      lines             `json:"source"`
+}
+
+func (c cell) isEmpty() bool {
+	return strings.TrimSpace(string(c.Source)) == "" && len(c.Outputs) == 0 && len(c.Attachments) == 0
 }
 
 type cellMetadata struct {
-	Pinned  flag     `json:"pinned,omitempty"`
-	Skipped flag     `json:"skipped,omitempty"`
-	Prompt  flag     `json:"solveit_ai,omitempty"`
-	Tags    []string `json:"tags,omitempty"`
+	Pinned  flag     `json:"pinned"`
+	Skipped flag     `json:"skipped"`
+	Prompt  flag     `json:"solveit_ai"`
+	Tags    []string `json:"tags"`
 	// HiddenParts numbers the blocks that are hidden by themselves, from 0 for the input.
-	HiddenParts []int `json:"workbench_hidden,omitempty"`
+	HiddenParts []int `json:"workbench_hidden"`
 }
 
 // The tags by which nbconvert knows that a cell fails, or must not be run.
@@ -54,15 +56,14 @@ const (
 )
 
 type output struct {
-	Data      Bundle          `json:"data,omitempty"`
-	Exception *string         `json:"ename,omitempty"`
-	Message   *string         `json:"evalue,omitempty"`
-	Count     json.RawMessage `json:"execution_count,omitempty"`
-	Metadata  json.RawMessage `json:"metadata,omitempty"`
-	Name      string          `json:"name,omitempty"`
+	Data      Bundle          `json:"data"`
+	Exception *string         `json:"ename"`
+	Message   *string         `json:"evalue"`
+	Metadata  json.RawMessage `json:"metadata"`
+	Name      string          `json:"name"`
 	Type      string          `json:"output_type"`
-	Text      *lines          `json:"text,omitempty"`
-	Traceback []string        `json:"traceback,omitzero"`
+	Text      *lines          `json:"text"`
+	Traceback []string        `json:"traceback"`
 }
 
 // Bundle is one value in several forms, by MIME type.

@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,17 +24,18 @@ type Imported struct {
 
 // Read reads a notebook of nbformat 4. rich picks the form in which a value is shown.
 func Read(text string, rich func(Bundle) (transcript.Block, bool)) (*Imported, error) {
+	text = withoutOddNumbers(text)
 	f, err := decode(text)
 	if err != nil {
 		return nil, err
 	}
-	r := reader{Imported{transcript.NewLog(), "python"}, rich}
-	spec := f.Metadata.Kernelspec
-	if f.Metadata.Language.Name != "" {
-		r.Language = f.Metadata.Language.Name
-	} else if spec != nil && spec.Language != "" {
-		r.Language = spec.Language
+	var whole object
+	decodeExactly([]byte(text), &whole)
+	originals, _ := take(whole, "cells")["cells"].([]any)
+	if len(originals) != len(f.Cells) {
+		return nil, errNoCells
 	}
+	r := reader{Imported: Imported{transcript.NewLog(), f.language()}, rich: rich}
 	for i, c := range f.Cells {
 		if c.Type == "" {
 			return nil, fmt.Errorf("cell %d has no cell_type", i+1)
@@ -42,19 +44,30 @@ func Read(text string, rich func(Bundle) (transcript.Block, bool)) (*Imported, e
 		if f.Minor <= newestMinor && !slices.Contains([]string{"code", "markdown", "raw"}, c.Type) {
 			return nil, fmt.Errorf("cell %d has the cell_type %.40q, which is not code, markdown or raw", i+1, c.Type)
 		}
-		r.cell(c)
+		original, _ := originals[i].(object)
+		if c.isEmpty() {
+			r.empty = append(r.empty, original)
+		} else {
+			r.keepRest(r.cell(c), original)
+		}
 	}
+	r.finish(whole)
 	return &r.Imported, nil
 }
 
-func decode(text string) (file, error) {
-	var f file
+var errNoCells = errors.New("it is not a notebook: it has no list of cells")
+
+func withoutOddNumbers(text string) string {
 	// Jupyter writes numbers that JSON lacks, each at the end of a line, where no string can be.
 	var pairs []string
 	for _, number := range []string{"NaN", "-Infinity", "Infinity"} {
 		pairs = append(pairs, number+"\n", "null\n", number+",\n", "null,\n")
 	}
-	text = strings.NewReplacer(pairs...).Replace(text)
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+func decode(text string) (file, error) {
+	var f file
 	err := json.Unmarshal([]byte(text), &f)
 	lineAt := func(offset int64) int { return strings.Count(text[:min(int(offset), len(text))], "\n") + 1 }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -68,7 +81,7 @@ func decode(text string) (file, error) {
 	case f.Major > 4:
 		return f, fmt.Errorf("it has nbformat %d, and workbench reads 4", f.Major)
 	case f.Cells == nil || err != nil:
-		return f, errors.New("it is not a notebook: it has no list of cells")
+		return f, errNoCells
 	}
 	return f, nil
 }
@@ -76,62 +89,114 @@ func decode(text string) (file, error) {
 type reader struct {
 	Imported
 	rich func(Bundle) (transcript.Block, bool)
+	// empty are the empty cells since the last of loaded.
+	empty  []object
+	loaded []loadedCell
 }
 
-func (r *reader) cell(c cell) {
-	source := string(c.Source)
-	head := transcript.Block{Kind: transcript.Note, Text: source, Private: bool(c.Metadata.Skipped), Pinned: bool(c.Metadata.Pinned)}
-	var ids []transcript.ID
+type loadedCell struct {
+	head *transcript.Block
+	around
+}
+
+// keepRest notes whatever writing a cell's blocks would not give back.
+func (r *reader) keepRest(ids []transcript.ID, original object) {
+	var group transcript.Group
+	for _, id := range slices.Compact(ids) {
+		group = append(group, r.Log.Block(id))
+	}
+	head := group.Head()
+	content, _ := contentOf(group)
+	r.remember(head.ID, content, take(original, "source", "attachments"))
+	if original["cell_type"] == "code" {
+		outputs, _ := take(original, "outputs")["outputs"].([]any)
+		for i, b := range outputBlocks(group) {
+			if i < len(outputs) {
+				output, _ := outputs[i].(object)
+				r.remember(b.ID, outputOf(b, original["execution_count"]), output)
+			}
+		}
+	}
+	r.loaded = append(r.loaded, loadedCell{head, around{Cell: original, Before: r.empty}})
+	r.empty = nil
+}
+
+func (r *reader) remember(id transcript.ID, written, original object) {
+	r.describeOrigin(id, func(origin *transcript.Origin) { remember(origin, written, original) })
+}
+
+func (r *reader) describeOrigin(id transcript.ID, change func(*transcript.Origin)) {
+	origin := *cmp.Or(r.Log.Block(id).Meta.Origin, &transcript.Origin{})
+	change(&origin)
+	r.Log.Describe(id, func(meta *transcript.Meta) { meta.Origin = &origin })
+}
+
+// finish gives the cells what is around them. The notebook's own metadata goes to one that exports keep.
+func (r *reader) finish(whole object) {
+	if len(r.loaded) == 0 {
+		return
+	}
+	shown := slices.IndexFunc(r.loaded, func(c loadedCell) bool { return !c.head.Withheld })
+	r.loaded[max(shown, 0)].File = whole
+	r.loaded[len(r.loaded)-1].After = r.empty
+	for _, c := range r.loaded {
+		r.describeOrigin(c.head.ID, func(origin *transcript.Origin) { origin.Around = encode(c.around, "") })
+	}
+}
+
+// cell adds a cell's blocks, and returns them as its metadata numbers them.
+func (r *reader) cell(c cell) (ids []transcript.ID) {
+	head := transcript.Block{Kind: transcript.Note, Text: string(c.Source), Private: bool(c.Metadata.Skipped), Pinned: bool(c.Metadata.Pinned)}
 	switch {
-	case strings.TrimSpace(source) == "" && len(c.Outputs) == 0:
 	case c.Type == "code":
 		ids = r.code(head, c)
 	case bool(c.Metadata.Prompt):
 		ids = r.dialog(head, c)
 	default:
-		ids = append(ids, r.Log.Add(head))
-		for _, name := range slices.Sorted(maps.Keys(c.Attachments)) {
-			if image, ok := r.rich(c.Attachments[name]); ok {
-				image.Meta.Name = name
-				ids = append(ids, transcript.Scope{Log: r.Log, Parent: ids[0]}.Add(image))
-			}
-		}
+		ids = r.note(head, c)
 	}
 	for _, n := range c.Metadata.HiddenParts {
 		if n >= 0 && n < len(ids) {
 			r.Log.Hide(ids[n], true)
 		}
 	}
+	return ids
 }
 
-func (r *reader) code(head transcript.Block, c cell) (ids []transcript.ID) {
+func (r *reader) note(head transcript.Block, c cell) []transcript.ID {
+	if c.Type == "raw" {
+		head.Meta.Language = transcript.RawNote
+	}
+	ids := []transcript.ID{r.Log.Add(head)}
+	for _, name := range slices.Sorted(maps.Keys(c.Attachments)) {
+		if image, ok := r.rich(c.Attachments[name]); ok {
+			image.Meta.Name = name
+			ids = append(ids, transcript.Scope{Log: r.Log, Parent: ids[0]}.Add(image))
+		}
+	}
+	return ids
+}
+
+func (r *reader) code(head transcript.Block, c cell) []transcript.ID {
 	var outputs []transcript.Block
 	for _, o := range c.Outputs {
-		if b, ok := r.output(o); ok {
-			outputs = append(outputs, b)
-			if b.Kind == transcript.Error {
-				head.State = transcript.Failed
-			}
+		b := r.output(o)
+		outputs = append(outputs, b)
+		if b.Kind == transcript.Error {
+			head.State = transcript.Failed
 		}
 	}
-	source := strings.TrimLeft(head.Text, " \t\n")
-	command, isShell := strings.CutPrefix(source, "!")
-	if !isShell {
-		command, isShell = strings.CutPrefix(source, scriptMagic)
-	}
-	switch {
-	case strings.TrimSpace(source) == backgroundSource:
-		for _, b := range outputs {
-			b.Private, b.Meta.Name = head.Private, "background"
-			ids = append(ids, r.Log.Add(b))
-		}
-		return ids
+	switch command, isShell := commandOf(head.Text); {
+	case strings.TrimSpace(head.Text) == backgroundSource && len(outputs) == 1 && outputs[0].Kind == transcript.Output:
+		outputs[0].Private = head.Private
+		outputs[0].Pinned = head.Pinned
+		outputs[0].Meta.Name = "background"
+		return []transcript.ID{r.Log.Add(outputs[0])}
 	case isShell:
 		head.Kind, head.Text = transcript.Shell, command
-		if last := len(outputs) - 1; last >= 0 && outputs[last].Meta.Stream == "stderr" {
-			if _, err := fmt.Sscanf(outputs[last].Text, exitLine, &head.Exit); err == nil {
-				head.State, outputs = transcript.Failed, outputs[:last]
-			}
+		if last := len(outputs) - 1; last >= 0 && exitOf(outputs[last]) != 0 {
+			head.Outcome = transcript.Outcome{State: transcript.Failed, Exit: exitOf(outputs[last])}
+			outputs = outputs[:last]
 		}
 	default:
 		head.Kind, head.Meta.Language = transcript.Code, r.Language
@@ -139,27 +204,60 @@ func (r *reader) code(head transcript.Block, c cell) (ids []transcript.ID) {
 			head.State = transcript.Interrupted
 		}
 	}
-	ids = append(ids, r.Log.Add(head))
+	ids := []transcript.ID{r.Log.Add(head)}
 	for _, b := range outputs {
 		ids = append(ids, transcript.Scope{Log: r.Log, Parent: ids[0]}.Add(b))
 	}
 	return ids
 }
 
-func (r *reader) output(o output) (transcript.Block, bool) {
+// commandOf reads a cell whose every line is for the shell.
+func commandOf(source string) (command string, isShell bool) {
+	source = strings.TrimLeft(source, " \t\n")
+	if script, isScript := strings.CutPrefix(source, scriptMagic); isScript {
+		return script, true
+	}
+	split := strings.Split(source, "\n")
+	for i, line := range split {
+		if strings.TrimSpace(line) == "" || i > 0 && strings.HasSuffix(split[i-1], `\`) {
+			continue
+		}
+		split[i], isShell = strings.CutPrefix(strings.TrimLeft(line, " \t"), "!")
+		if !isShell {
+			return "", false
+		}
+	}
+	return strings.Join(split, "\n"), isShell
+}
+
+// exitOf is the status that an output stands for, or 0.
+func exitOf(b transcript.Block) (exit int) {
+	_, err := fmt.Sscanf(b.Text, exitLine, &exit)
+	if err != nil || b.Meta.Stream != "stderr" || b.Text != fmt.Sprintf(exitLine, exit) {
+		return 0
+	}
+	return exit
+}
+
+// output makes a block even of what cannot be shown, so that it is saved again.
+func (r *reader) output(o output) transcript.Block {
 	switch {
 	case o.Text != nil:
-		return transcript.Block{Kind: transcript.Output, Text: transcript.Clean(string(*o.Text)), Meta: transcript.Meta{Stream: o.Name}}, true
+		return transcript.Block{Kind: transcript.Output, Text: transcript.Clean(string(*o.Text)), Meta: transcript.Meta{Stream: o.Name}}
 	case o.Exception != nil:
 		if len(o.Traceback) == 0 && o.Message != nil {
 			o.Traceback = []string{*o.Exception + ": " + *o.Message}
 		}
-		return transcript.Block{Kind: transcript.Error, Text: transcript.Clean(strings.Join(o.Traceback, "\n")), Meta: transcript.Meta{Name: *o.Exception}}, true
+		return transcript.Block{Kind: transcript.Error, Text: transcript.Clean(strings.Join(o.Traceback, "\n")), Meta: transcript.Meta{Name: *o.Exception}}
 	}
 	b, ok := r.rich(o.Data)
+	if !ok {
+		b = transcript.Block{Kind: transcript.Output}
+	}
+	b.KeepBundle(transcript.Bundle{Data: o.Data, Metadata: o.Metadata})
 	b.Meta.Stream = "display"
 	if o.Type == "execute_result" {
 		b.Meta.Stream = "result"
 	}
-	return b, ok
+	return b
 }

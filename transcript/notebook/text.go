@@ -3,9 +3,9 @@ package notebook
 import (
 	"encoding/base64"
 	"fmt"
-	"regexp"
+	"net/url"
+	"slices"
 	"strings"
-	"sync"
 
 	"workbench/transcript"
 )
@@ -16,7 +16,7 @@ const hiddenRemark = "hidden from the model"
 func Document(groups []transcript.Group) []byte {
 	var sections []string
 	for _, group := range groups {
-		for _, b := range group {
+		for _, b := range documentBlocks(group) {
 			if b.Private || b.Hidden {
 				sections = append(sections, "*("+hiddenRemark+")*")
 			}
@@ -31,7 +31,25 @@ func Document(groups []transcript.Group) []byte {
 	return []byte(transcript.Inert(strings.ReplaceAll(strings.Join(sections, "\n\n"), "\r\n", "\n")) + "\n")
 }
 
+// documentBlocks has the model's code as cells, in the place of the calls that ran it.
+func documentBlocks(group transcript.Group) []*transcript.Block {
+	if group.Head().Kind == transcript.Note {
+		return WithAttachments(group)
+	}
+	blocks := []*transcript.Block{group.Head()}
+	for child := range group.Children() {
+		if child.Head().Meta.Ran == "" {
+			blocks = append(blocks, child...)
+		}
+		blocks = append(blocks, slices.Concat(child.Cells()...)...)
+	}
+	return blocks
+}
+
 func documentSection(b *transcript.Block) string {
+	if b.IsRawNote() {
+		return fenced("text", b.Text)
+	}
 	switch b.Kind {
 	case transcript.Thinking:
 		return ""
@@ -48,58 +66,37 @@ func documentSection(b *transcript.Block) string {
 	case transcript.Attachment:
 		return fenced("text", b.Meta.Name+"\n"+b.Text)
 	case transcript.Image:
-		return fmt.Sprintf("![image](data:%s;base64,%s)", b.Meta.MIME, base64.StdEncoding.EncodeToString(b.Meta.Data))
+		return "![image](" + DataURL(b) + ")"
 	}
 	return fenced("text", b.Plain())
 }
 
-// Script writes the cells as Python in the percent format, which editors and jupytext read as cells.
-// Whatever would not run as a script is a comment. So are the conversation and the notes.
-func Script(groups []transcript.Group) []byte {
-	var cells []string
-	for _, group := range withModelCells(groups) {
-		head := group.Head()
-		title := "# %%"
-		if head.Private || head.Hidden {
-			title += " " + hiddenRemark
+const attachmentScheme = "attachment:"
+
+// WithAttachments is a note whose pictures are inside its text, followed by those that the text does not show.
+func WithAttachments(note transcript.Group) transcript.Group {
+	head := *note.Head()
+	rest := slices.Clone(note[1:])
+	// One name may be the start of another.
+	slices.SortStableFunc(rest, func(a, b *transcript.Block) int { return len(b.Meta.Name) - len(a.Meta.Name) })
+	group := transcript.Group{&head}
+	for _, b := range rest {
+		before := head.Text
+		if b.Kind == transcript.Image {
+			head.Text = strings.NewReplacer(
+				attachmentScheme+b.Meta.Name, DataURL(b), attachmentScheme+url.PathEscape(b.Meta.Name), DataURL(b),
+			).Replace(head.Text)
 		}
-		switch {
-		case head.Kind == transcript.Code && head.State == transcript.Done && !strings.HasPrefix(head.Text, "%%") &&
-			(head.Meta.Language == "" || head.Meta.Language == "python"):
-			cells = append(cells, title+"\n"+withoutMagics(head.Text))
-		case head.Kind == transcript.Code:
-			cells = append(cells, strings.TrimSpace(title+" "+string(head.State))+"\n"+prefixed("# ", head.Text))
-		case head.Kind == transcript.Shell:
-			cells = append(cells, title+"\n"+prefixed("# ", "!"+head.Text))
-		case head.Kind.IsInput():
-			text := documentSection(head)
-			for child := range group.Children() {
-				if child.Head().Kind == transcript.Reply {
-					text += "\n\n" + documentSection(child.Head())
-				}
-			}
-			cells = append(cells, title+" [markdown]\n"+prefixed("# ", text))
+		if head.Text == before {
+			group = append(group, b)
 		}
 	}
-	return []byte(strings.Join(cells, "\n\n") + "\n")
+	return group
 }
 
-// ipythonLine matches a magic or a command, alone or assigned, and a request for help.
-var ipythonLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\w[\w.]*\s*=\s*)?(%%?\w|![^=])|^\?|^[\w.]+\?\??\s*$`)
-})
-
-// withoutMagics makes comments of IPython's own lines, where they stand outside any string or block.
-func withoutMagics(code string) string {
-	split := strings.Split(code, "\n")
-	quotes := 0
-	for i, line := range split {
-		if quotes%2 == 0 && ipythonLine().MatchString(line) {
-			split[i] = "# " + line
-		}
-		quotes += strings.Count(line, `"""`) + strings.Count(line, "'''")
-	}
-	return strings.Join(split, "\n")
+// DataURL is an address that holds a picture.
+func DataURL(image *transcript.Block) string {
+	return "data:" + image.Meta.MIME + ";base64," + base64.StdEncoding.EncodeToString(image.Meta.Data)
 }
 
 // prefixed puts a prefix before each line. No character in the text can end a line but the newline.

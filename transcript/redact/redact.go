@@ -41,6 +41,13 @@ func New(opts Options) *Redactor {
 	return &Redactor{known: newIndex(opts.Known), sealed: opts.Sealed, passes: opts.Passes, masks: cmp.Or(opts.Masks, &Masks{})}
 }
 
+// Passing returns a Redactor like this one that leaves more values alone.
+func (r *Redactor) Passing(passes func(value string) bool) *Redactor {
+	wider := *r
+	wider.passes = func(value string) bool { return passes(value) || r.passes != nil && r.passes(value) }
+	return &wider
+}
+
 // Find lists the secrets in text, in order and apart.
 func (r *Redactor) Find(text string) []Match {
 	matches := slices.Concat(r.known.find(text), unseal(text, r.sealed), byRule(text), privateKeys(text))

@@ -101,6 +101,9 @@ func (k *Kernels) runAgain(ctx context.Context, cell *transcript.Block) error {
 	log := k.opts.Host.Log()
 	if cell.Meta.Imported {
 		dir := k.opts.Host.Dir()
+		if cell.Meta.Origin != nil {
+			dir = cell.Meta.Dir // the notebook's folder
+		}
 		log.Describe(cell.ID, func(meta *transcript.Meta) { meta.Imported, meta.Dir = false, dir })
 	}
 	dir := log.Block(cell.Root).Meta.Dir

@@ -43,6 +43,8 @@ type Options struct {
 	Interactive bool
 	// RedactGroups withholds the secrets in what is exported, and counts them.
 	RedactGroups func(*transcript.Log, []transcript.Group) int
+	// RedactExcept is RedactGroups that leaves some values alone.
+	RedactExcept func(*transcript.Log, []transcript.Group, func(value string) bool) int
 	// AddsPrivately reports whether what the running command adds is hidden from the model.
 	AddsPrivately func(context.Context) bool
 }
@@ -62,7 +64,7 @@ func (n *Notebooks) Commands() []slash.Command {
 		},
 		{
 			Name: "load", Group: "Sessions", Usage: "PATH [--run|--no-run]", Queue: modes.Code, Run: n.load,
-			Help: "Import a notebook, and run its code cells again",
+			Help: "Import a notebook or a script in # %% cells, and run its code cells again",
 		},
 	}
 }
@@ -120,8 +122,8 @@ func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
 		return "", fmt.Errorf("%s exists, and is unchanged; --force replaces it", config.WithTilde(path))
 	}
 	log := n.opts.Host.Log()
-	groups, hidden := log.Snapshot().Portable(slices.Contains(flags, "--all"))
-	secrets := n.opts.RedactGroups(log, groups)
+	groups, hidden := portable(log, path, slices.Contains(flags, "--all"))
+	secrets := n.redact(log, groups, path)
 	if err := atomicfile.Write(path, write(groups)); err != nil {
 		return "", err
 	}
@@ -169,6 +171,9 @@ func readNotebook(path string) (*notebook.Imported, error) {
 	if err != nil {
 		return nil, errors.Unwrap(err)
 	}
+	if strings.EqualFold(filepath.Ext(path), ".py") {
+		return notebook.ReadScript(textfile.Decode(data)), nil
+	}
 	return notebook.Read(textfile.Decode(data), code.Rich)
 }
 
@@ -182,6 +187,7 @@ func (n *Notebooks) load(ctx context.Context, argument string) (string, error) {
 		return "", fmt.Errorf("%s: %w", config.WithTilde(path), err)
 	}
 	groups, _ := imported.Log.Snapshot().Portable(true)
+	markLoaded(groups, path)
 	var cells []*transcript.Block
 	for _, b := range history.Graft(n.opts.Host.Log(), groups, n.opts.AddsPrivately(ctx)) {
 		if b.Kind == transcript.Code && b.State != transcript.Interrupted {

@@ -1,11 +1,24 @@
 package window
 
-import "workbench/transcript"
+import (
+	"cmp"
+
+	"workbench/transcript"
+	"workbench/transcript/redact/ledger"
+)
 
 // Redact withholds the secrets in copies of a log's blocks, in place, and returns how many it found.
 // A block that holds none keeps its colours.
 func (w *Window) Redact(log *transcript.Log, copies []transcript.Group) (secrets int) {
-	redactor := w.secrets.ExportView(log)
+	return redactGroups(w.secrets.ExportView(log), log, copies)
+}
+
+// RedactExcept is Redact that leaves some values alone.
+func (w *Window) RedactExcept(log *transcript.Log, copies []transcript.Group, passes func(value string) bool) (secrets int) {
+	return redactGroups(w.secrets.ExportView(log).Passing(passes), log, copies)
+}
+
+func redactGroups(redactor *ledger.View, log *transcript.Log, copies []transcript.Group) (secrets int) {
 	for _, group := range copies {
 		for _, b := range group {
 			c := &cleaned{block: b, redactor: redactor}
@@ -21,10 +34,8 @@ func (w *Window) Redact(log *transcript.Log, copies []transcript.Group) (secrets
 			}
 			b.Meta.Name, b.Meta.Title = redactor.Redact(b.Meta.Name), redactor.Redact(b.Meta.Title)
 			b.Meta.Ran = redactor.Redact(b.Meta.Ran)
-			for i, code := range b.Delegated {
-				b.Delegated[i] = redactor.Redact(code)
-			}
-			secrets += c.secrets
+			inForms := redactForms(b, redactor.For(b), c.secrets > 0)
+			secrets += cmp.Or(c.secrets, inForms) + redactGroups(redactor, log, b.Delegated)
 		}
 	}
 	return secrets

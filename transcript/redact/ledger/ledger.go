@@ -52,6 +52,14 @@ func (v *View) For(b *transcript.Block) *redact.Redactor {
 	return v.Redactor
 }
 
+// Passing returns a View like this one that leaves more values alone.
+func (v *View) Passing(passes func(value string) bool) *View {
+	wider := *v
+	wider.Redactor = v.Redactor.Passing(passes)
+	wider.forWithheld = v.forWithheld.Passing(passes)
+	return &wider
+}
+
 // open makes log the session's transcript, and calls use with the lock held.
 func (l *Ledger) open(log *transcript.Log, use func(*book)) {
 	around := l.surroundings()
