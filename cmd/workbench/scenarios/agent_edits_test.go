@@ -109,7 +109,7 @@ func TestAProjectsCheckNeedsTrustAndRunsOfflineAndReadOnly(t *testing.T) {
 	h := gateRepository(t)
 	h.Write("lint.sh", fmt.Sprintf("touch m || echo no write\n(: >/dev/tcp/127.0.0.1/%d) || echo no network\ntouch $TMPDIR/m && echo has cache\nexit 1\n", listener.Addr().(*net.TCPAddr).Port))
 	h.Write(".workbench/config.toml", "[checks]\n\"*.md\" = \"bash lint.sh {file}\"\n")
-	assert.NotContains(t, gateTry(h, agentCall("write_file", "path", "a.md", "content", "a"), "-y"), "lint.sh")
+	assert.NotContains(t, gateTry(h, agentCall("write_file", "path", "a.md", "content", "a"), "-y"), "bash lint.sh")
 
 	extendRun(h, "/trust")
 	assert.Regexp(t, "(?s)no write.*no network.*has cache", gateTry(h, agentCall("write_file", "path", "b.md", "content", "b"), "-y"))

@@ -80,7 +80,7 @@ func TestExtendInstructionsRolesAndMemoryReachTheModel(t *testing.T) {
 	h.Write(extendDir+"roles/poet.md", "---\r\nmodel: bard\r\ntemperature: 0.9\r\n---\r\nRhyme always")
 	h.Project = h.Path("sub")
 	extendRun(h, "/memory add likes tea", "/memory add likes soup", "/memory remove 2", "/role poet", ".hello")
-	assert.Regexp(t, `"My own system.*Rhyme always.*Root rule\\n.*Inner rule.*likes tea"`, h.LastRequest())
+	assert.Regexp(t, `"My own system.*Rhyme always.*Root rule\\n.*Inner rule.*likes tea\\n\\n`, h.LastRequest())
 	assert.Contains(t, h.LastRequest(), `"model":"bard"`)
 	assert.Contains(t, h.LastRequest(), `"temperature":0.9`)
 

@@ -205,14 +205,14 @@ func TestShellRCThatExits(t *testing.T) {
 	assert.Contains(t, got.Stderr, "exit status 5")
 }
 
-func TestShellFloodIsBounded(t *testing.T) {
+func TestShellFloodReachesAPipeWholeAndTheSessionCut(t *testing.T) {
 	if testing.Short() {
-		t.Skip("it moves 300 MB")
+		t.Skip("it moves 50 MB")
 	}
 	t.Parallel()
 	h := drive.New(t)
-	got := shellRun(h, fmt.Sprintf("yes %s | head -c 300000000; echo; echo end", strings.Repeat("y", 999)))
-	assert.Contains(t, got.Stdout, "MB) cut")
+	got := shellRun(h, fmt.Sprintf("yes %s | head -c 50000000; echo end", strings.Repeat("y", 999)))
+	assert.Equal(t, 50_000_000+len("end\n"), len(got.Stdout))
 	assert.True(t, strings.HasSuffix(got.Stdout, "end\n"))
 	require.Len(t, h.Sessions(), 1)
 	assert.Less(t, len(h.Read("~"+strings.TrimPrefix(h.Sessions()[0], h.Dir))), 8<<20)

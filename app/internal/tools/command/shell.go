@@ -84,7 +84,7 @@ func (s Shell) plan(_ context.Context, a shellArguments) (*tools.Action, error) 
 		Title:   headline(a.Command), Preview: a.Command, Language: "bash", Editable: "command",
 		Run: func(ctx context.Context, grant tools.Grant) error {
 			if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-				return fmt.Errorf("there is no folder %s to run in", dir)
+				return fmt.Errorf("the folder %s is gone, or was never there, so the command cannot run in it", dir)
 			}
 			cmd := exec.Command("bash", "--noprofile", "--norc", "-c", "--", a.Command)
 			cmd.Dir = dir
