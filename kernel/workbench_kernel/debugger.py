@@ -15,6 +15,7 @@ def completing(ask: Any) -> Any:
     """Wraps a function like input(). The completions go back as the next prompt."""
 
     def ask_until_answered(prompt: object = "") -> str:
+        __tracebackhide__ = True
         answer: str = ask(prompt)
         while answer.startswith(ASKS_FOR_COMPLETIONS) and prompt in PROMPTS:
             found = _complete(answer[len(ASKS_FOR_COMPLETIONS) :])

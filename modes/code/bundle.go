@@ -138,8 +138,9 @@ func asMarkdown(bundle kernel.Bundle) (transcript.Block, bool) {
 	return b, strings.TrimSpace(b.Text) != ""
 }
 
+// isFrame leaves out a frame with no values, whose plain text says so better.
 func isFrame(page string) bool {
-	return strings.Contains(page, "<table") && strings.Contains(page, "dataframe")
+	return strings.Contains(page, "<td") && strings.Contains(page, "dataframe")
 }
 
 // asFormula is for a value whose LaTeX is one formula, as SymPy's is.

@@ -158,7 +158,7 @@ func Key(name string) string {
 		// Unlike a bare ESC, this cannot run together with the next key.
 		"esc":  "\x1b[27u",
 		"pgup": "\x1b[5~", "pgdn": "\x1b[6~", "shift-enter": "\x1b[13;2u",
-		"F1": "\x1bOP", "F2": "\x1bOQ", "F3": "\x1bOR", "F6": "\x1b[17~",
+		"F1": "\x1bOP", "F2": "\x1bOQ", "F3": "\x1bOR", "F4": "\x1bOS", "F6": "\x1b[17~",
 	}
 	if keys, ok := named[name]; ok {
 		return keys
