@@ -51,8 +51,8 @@ func TestAWideDataFrameKeepsItsHeadingsAndItsRows(t *testing.T) {
 	h := drive.New(t)
 	h.Env["PATH"] = need.Installed(t, "python/bin") + ":" + h.Env["PATH"]
 	s := h.StartSized(80, 24)
-	run(s, 0, `import pandas; pandas.DataFrame({f"column_{c}": ["a few more words"] * 5 for c in range(8)})`)
-	require.Equal(t, 1, strings.Count(s.WaitFor("column_3", "4  a few more words", "… 4 more columns"), "column_3"))
+	run(s, 0, `import pandas; pandas.DataFrame({f"column_{c}": ["a few more words"] * 10 for c in range(8)})`)
+	require.Equal(t, 1, strings.Count(s.WaitFor("column_3", "9  a few more words", "… 4 more columns"), "column_3"))
 	require.NotContains(t, s.Text(), "earlier line")
 	run(s, 1, "1")
 	s.WaitFor("lines · column_0 column_1")
