@@ -20,13 +20,17 @@ type VariableChange struct {
 	// Kernel and Step say where the way back is kept.
 	Kernel string `json:"kernel,omitempty"`
 	Step   int    `json:"step,omitempty"`
-	// Lost is why it cannot be put back, or not in full.
+	// Call is for the caller to note which code it was.
+	Call int `json:"call,omitempty"`
+	// Lost is why it cannot be put back.
 	Lost string `json:"lost,omitempty"`
 	// Unsure is set if the code used something whose changes cannot be seen, such as a connection.
 	Unsure bool `json:"unsure,omitempty"`
 	// Restored and Kept are for a restore: whether any of it went back, and why it was left as it is.
 	Restored bool   `json:"restored,omitempty"`
 	Kept     string `json:"kept,omitempty"`
+	// Doubt is why a variable that went back may not be quite as it was, as when it holds a connection.
+	Doubt string `json:"doubt,omitempty"`
 }
 
 // CanUndo reports whether the kernel can keep copies of its variables.

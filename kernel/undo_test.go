@@ -58,6 +58,7 @@ var plainCases = []undoCase{
 		before: "a == [1] and 'box' not in dir()", after: "a == 0 and box == [[1, 2, 3]]"},
 	{name: "generator", setup: "g = (i for i in range(3))", calls: "first = next(g)", changed: "first g?", before: "'first' not in dir()", after: "first == 0"},
 	{name: "connection", setup: "import sqlite3; db = sqlite3.connect(':memory:')", calls: "db.execute('create table t(a)')", changed: "db?"},
+	{name: "beside a connection", setup: "import sqlite3; app = {'db': sqlite3.connect(':memory:'), 'n': 1}", calls: "app['n'] = 2", changed: "app", before: "app['n'] == 1", after: "app['n'] == 2"},
 	{name: "closed file", setup: "with open('/dev/null') as f: old = id(f)", calls: "with open('/dev/null') as f: pass", changed: "f", before: "id(f) == old", after: "id(f) != old"},
 	{name: "open file", setup: "f = open('/dev/null')", calls: "del f", changed: "f!"},
 	{name: "GPU", setup: "T = type('ndarray', (), {'__module__': 'cupy', '__cuda_array_interface__': 0}); net = {'w': T()}", calls: "net['w'] = 0", changed: "net?"},
@@ -85,6 +86,7 @@ var libraryCases = []undoCase{
 		before: "df.equals(was) and frames['k'] is df", after: "len(df) == 2"},
 	{name: "pandas cells", setup: withPandas, calls: "df.loc[0, 'a'] = 9\n;\ndf.loc[0, 's'] = 'q'; df.loc[0, 'c'] = 'v'; df.loc[0, 'i'] = 7", changed: "df",
 		before: "df.equals(was)", after: "list(df.loc[0]) == [9, 'q', 'v', 7]"},
+	{name: "pandas arithmetic", setup: withPandas, calls: "df['a'] *= 2", changed: "df", before: "df.equals(was)", after: "df.a[0] == 2"},
 	{name: "pandas strings", setup: withPandas, calls: "df.loc[0, 's'] = 'q'", changed: "df", before: "df.equals(was)", after: "df.s[0] == 'q'"},
 	{name: "pandas labels", setup: withPandas + "s = df.a.copy()", calls: "df.index.name = 'n'; df.columns = list('wxyz'); s.name = 'b'; s[0] = 5", changed: "df s",
 		before: "df.equals(was) and df.index.name is None and s.name == 'a' and s[0] == 1", after: "df.index.name == 'n' and s.name == 'b' and s[0] == 5"},
@@ -236,12 +238,9 @@ func BenchmarkUndoOfReading(b *testing.B) {
 				require.NoError(b, err)
 				require.Empty(b, changes)
 			}
-			median := func(times []time.Duration) float64 {
-				slices.Sort(times)
-				return times[len(times)/2].Seconds() * 1000
-			}
-			b.ReportMetric(median(reading), "ms-reading")
-			b.ReportMetric(median(keeping), "ms-added")
+			fastest := func(times []time.Duration) float64 { return slices.Min(times).Seconds() * 1000 }
+			b.ReportMetric(fastest(reading), "ms-reading")
+			b.ReportMetric(fastest(keeping), "ms-added")
 			b.ReportMetric(peak()/first, "x-memory")
 		})
 	}

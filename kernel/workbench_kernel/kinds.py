@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from functools import cache
 from typing import Any, NamedTuple
 
 from . import PACKAGE, arrays, states
@@ -43,7 +44,6 @@ WHOLE_STATES: dict[str, tuple[type[states.State], ...]] = {
     "polars.DataFrame": (arrays.Polars,),
     "polars.Series": (arrays.Polars,),
     "torch.Tensor": (arrays.Tensor,),
-    "builtins.NoneType": (),
     "builtins.ellipsis": (),
     "builtins.NotImplementedType": (),
     "builtins.slice": (),
@@ -54,6 +54,7 @@ WHOLE_STATES: dict[str, tuple[type[states.State], ...]] = {
     "builtins.dict_items": (),
     "builtins.mappingproxy": (),
     "enum.Enum": (),
+    "datetime.tzinfo": (),
 }
 # The other objects of these are values, or belong to the process and not to a variable.
 FIXED_PACKAGES = frozenset(
@@ -88,7 +89,18 @@ def is_library(thing: Any) -> bool:
     if package == "__main__":
         return False
     file = getattr(sys.modules.get(package), "__dict__", {}).get("__file__")
-    return not file or "-packages" in file or file.startswith(os.path.dirname(os.__file__))
+    if not file or "-packages" in file or file.startswith(os.path.dirname(os.__file__)):
+        return True
+    # Outside the usual places, a package that was installed has its record beside it.
+    return _has_record(os.path.dirname(os.path.dirname(file)))
+
+
+@cache
+def _has_record(folder: str) -> bool:
+    try:
+        return any(name.endswith(".dist-info") for name in os.listdir(folder))
+    except OSError:
+        return False
 
 
 def _is_native(base: type) -> bool:
@@ -128,6 +140,8 @@ def _tie_to_the_world(bases: list[type]) -> str:
         return ON_GPU
     if "matplotlib" in packages and "draw" in methods:
         return "it is drawn by matplotlib"
+    if "PIL" in packages and "close" in methods:
+        return "it is an image of Pillow's"
     if "readable" in methods:
         return OPEN_FILE
     if "__next__" in methods and "execute" not in methods or "__anext__" in methods:

@@ -99,7 +99,9 @@ class Walker:
                 # Half of a library's object, put back, would not fit the other half.
                 if in_library or kind.gap == kinds.ON_GPU:
                     return graph.give_up(graph.gap)
-            parts = self._parts_of_function(value, graph) if type(value) is FunctionType else []
+            parts: list[Any] = []
+            if type(value) is FunctionType:
+                parts.extend(_without_scalars(self._parts_of_function(value, graph), graph))
             for state in kind.states:
                 graph.objects[id(value), state] = value
                 width = state.width(value)
@@ -118,6 +120,8 @@ class Walker:
 
     def _kind_now(self, value: Any) -> kinds.Kind:
         """The kind of the type, but for the types whose objects differ."""
+        if type(value) in SCALARS:
+            return kinds.Kind()
         if issubclass(type(value), type):
             return kinds.Kind(() if kinds.is_library(value) else (Class,))
         if type(value) is FunctionType:
@@ -329,7 +333,7 @@ class Snapshot:
             graph = self.reach.used.get(name)
             if changed and not graph:
                 graph = walker.walk(old.get(), float("inf"), nearby=True)
-            states = {key: changed[key] for key in graph.objects if key in changed} if graph else {}
+            states = self._states_to_restore(graph, changed) if graph else {}
             before, after = self._looks.get(name), look_of(value, walker)
             rebound = not old.stands_for(value)
             gap = gaps.get(name, "")
@@ -341,6 +345,13 @@ class Snapshot:
             if seen or gap and name in self.reach.at_risk:
                 changes.append(Change(name, old, before, after, rebound, states, gap, not seen))
         return changes
+
+    def _states_to_restore(self, graph: Graph, changed: dict[Key, State]) -> dict[Key, State]:
+        if changed.keys().isdisjoint(graph.objects):
+            return {}
+        # pandas 2 may write to an array and then move to a copy of it, which looks like no change.
+        wanted = (key for key in graph.objects if key in changed or key[1] is arrays.Pandas)
+        return {key: self._states[key] for key in wanted if key in self._states}
 
     def _loss_of(self, name: str, old: Binding) -> str:
         if old.get() is not ABSENT:

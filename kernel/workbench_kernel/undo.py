@@ -216,7 +216,7 @@ def end(namespace: Namespace, exchange: str) -> Answer:
         edit = step.edits[change.name]
         details = {
             "step": step.number,
-            "lost": edit.obstacle() or edit.gap,
+            "lost": edit.obstacle(),
             "unsure": change.unsure,
         }
         rows.append(_row(change.name, change.before, change.after, **details))
@@ -294,6 +294,8 @@ def restore(namespace: Namespace, request: str) -> Answer:
                     look = look_of(namespace.get(edit.name, ABSENT), walker)
                     edit.before = row["after"] and Look(**row["after"])
                 row.update(after=look and look._asdict(), restored=True)
-            if why or edit.gap:
-                row["kept" if why == CHANGED_SINCE else "lost"] = why or edit.gap
+            if why:
+                row["kept" if why == CHANGED_SINCE else "lost"] = why
+            elif edit.gap:
+                row["doubt"] = edit.gap
     return Answer(list(rows.values()))

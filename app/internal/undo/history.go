@@ -34,6 +34,9 @@ type Options struct {
 	SessionFile func() string
 	// Kernel holds the variables, and their copies.
 	Kernel *code.Mode
+	// Restored, if set, hears of the variables that have gone back, or with redo come again, and of the
+	// calls that had changed them.
+	Restored func(calls []transcript.ID, names []string, redo bool)
 	// DataDir is workbench's own folder.
 	DataDir string
 	// Limits default to snapshot.DefaultLimits.

@@ -88,7 +88,28 @@ func (h *History) reverseVariables(ctx context.Context, plan *checkpoint.Restore
 		outcomes[i].Unsure = unsure[c.Name]
 	}
 	plan.Outcomes = outcomes
+	if apply && h.opts.Restored != nil {
+		h.announceRestored(plan)
+	}
 	return nil
+}
+
+func (h *History) announceRestored(plan *checkpoint.Restore) {
+	var names []string
+	for _, c := range plan.Outcomes {
+		if c.Restored {
+			names = append(names, c.Name)
+		}
+	}
+	var calls []transcript.ID
+	for _, c := range plan.Variables {
+		if slices.Contains(names, c.Name) {
+			calls = append(calls, transcript.ID(c.Call))
+		}
+	}
+	if len(names) > 0 {
+		h.opts.Restored(slices.Compact(calls), names, plan.IsRedo())
+	}
 }
 
 // variableRows are the variables' part of the table of a restore.

@@ -15,6 +15,7 @@ func VariablePath(name string) Path { return Path("variable " + name) }
 func (j Journal) RecordVariables(block transcript.ID, changed []kernel.VariableChange) {
 	var changes []Change
 	for _, variable := range changed {
+		variable.Call = int(block)
 		changes = append(changes, Change{Exchange: j.ExchangeOf(block), Path: VariablePath(variable.Name), Variable: &variable})
 	}
 	if len(changes) > 0 {

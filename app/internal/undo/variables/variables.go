@@ -84,7 +84,7 @@ func Losses(changes []kernel.VariableChange) (rows [][]string) {
 
 // Row says, in a table of a restore, what happens to one variable.
 func Row(c kernel.VariableChange) []string {
-	what, why := "restored", cmp.Or(c.Kept, c.Lost)
+	what, why := "restored", cmp.Or(c.Kept, c.Lost, c.Doubt)
 	switch {
 	case c.Restored && why != "":
 		what = "restored in part"
