@@ -21,7 +21,7 @@ func (s *Session) runJob(job *Job) Result {
 	in := job.Input
 	in.Private = s.queues.isPrivate(job)
 	if job.log != s.Log() {
-		in.Replaces = 0 // it named a block of another session
+		in.Replaces, in.Reruns = 0, 0 // they named blocks of another session
 	}
 	return s.runInput(job.ctx, in)
 }
@@ -37,6 +37,7 @@ func (s *Session) runInput(ctx context.Context, in Input) Result {
 		Outcome: transcript.Outcome{State: transcript.Running},
 		Meta:    transcript.Meta{Author: job.client.opts.Name, Dir: s.Dir(), Pasted: in.Pasted, Stock: in.Stock},
 	}
+	succeed(&block, log, in.Reruns)
 	if in.Mode == modes.Shell {
 		s.shell.Mark(&block, job.shell)
 	}

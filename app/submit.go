@@ -31,6 +31,8 @@ type Input struct {
 	// Replaces is an earlier input. If this one is of the same kind, it takes the place of that
 	// exchange and all after it.
 	Replaces transcript.ID
+	// Reruns is an earlier cell, or a call that ran code, of which this cell is a new version. All stays.
+	Reruns transcript.ID
 	// Attachments are added under the input before it runs.
 	Attachments []transcript.Block
 }

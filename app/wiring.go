@@ -218,6 +218,9 @@ func wireKernel(s *Session) error {
 	s.transcripts.follow(s.code.Resume)
 	s.kernels = kernels.New(kernels.Options{
 		Host: s, Mode: s.code, Machine: machine, Interactive: s.opts.Interactive, AddsPrivately: s.addsPrivately,
+		RunAgain: func(ctx context.Context, cell *transcript.Block) transcript.State {
+			return s.runNested(ctx, Input{Mode: modes.Code, Text: cell.Source(), Reruns: cell.ID}).State
+		},
 	})
 	return nil
 }

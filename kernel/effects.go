@@ -20,6 +20,8 @@ type Effects struct {
 	Repeats []string `json:"repeats,omitempty"`
 	// Modified is when each file in Reads had last been written, in Unix milliseconds.
 	Modified map[string]int64 `json:"modified,omitempty"`
+	// Left is the same for each file in Writes and Changes, as the cell left it.
+	Left map[string]int64 `json:"left,omitempty"`
 	// UnseenFiles is set if it may have used files that are not listed, as through another program.
 	UnseenFiles bool `json:"unseen_files,omitempty"`
 }

@@ -56,11 +56,12 @@ type Reply struct {
 // OK reports whether the cell ran to its end.
 func (r Reply) OK() bool { return r.Status == "ok" }
 
-// Payload is a request to the front end: page, set_next_input, ask_exit, or our own clear_view.
+// Payload is a request to the front end: page, set_next_input, ask_exit, or our own clear_view and effects.
 type Payload struct {
-	Source string
-	Text   string
-	Data   Bundle
+	Source  string
+	Text    string
+	Data    Bundle
+	Effects *Effects
 }
 
 // Execute runs a cell. Cancelling ctx interrupts it, and Execute still waits for its end.

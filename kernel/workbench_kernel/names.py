@@ -55,13 +55,21 @@ class Names:
 
 def of_cell(source: str) -> Names:
     """Reads a cell, with its magics if IPython runs it. One that cannot be parsed does nothing."""
-    reader = _Reader()
     try:
-        tree = _parse(source)
-        reader.parents = {c: node for node in ast.walk(tree) for c in ast.iter_child_nodes(node)}
-        reader.visit(tree)
+        return of_tree(parse(source))
     except (SyntaxError, ValueError):
         return Names()
+    except (RecursionError, MemoryError):
+        names = Names()
+        names.dynamic = True
+        return names
+
+
+def of_tree(tree: ast.Module) -> Names:
+    reader = _Reader()
+    try:
+        reader.parents = {c: node for node in ast.walk(tree) for c in ast.iter_child_nodes(node)}
+        reader.visit(tree)
     except (RecursionError, MemoryError):
         reader.names.dynamic = True
     reader.names.always_writes = reader.bound
@@ -88,7 +96,7 @@ def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from _instructions(constant)
 
 
-def _parse(source: str) -> ast.Module:
+def parse(source: str) -> ast.Module:
     get_ipython = getattr(sys.modules.get("IPython"), "get_ipython", None)
     shell = get_ipython() if get_ipython else None
     if shell:

@@ -23,7 +23,9 @@ SETTING_MAGICS = frozenset(
     {"matplotlib", "load_ext", "config", "env", "set_env", "cd", "precision", "pip", "conda"}
 )
 # Native libraries open files without telling Python.
-DATA_MOVER = re.compile(r"(read|scan|write|sink)_\w+|to_(parquet|feather|hdf|netcdf)|im(read|write)")
+DATA_MOVER = re.compile(
+    r"(read|scan|write|sink)_\w+|to_(parquet|feather|hdf|netcdf)|im(read|write)"
+)
 GENERATORS = {"random": "state:random", "numpy": "state:numpy.random"}
 
 # The functions of earlier cells that change settings when they are called.
@@ -71,7 +73,7 @@ class Outline:
         self.deleted: set[str] = set()
         self.moves_data = False
         self.imports_all = False
-        # The packages that it gives a submodule, or the project's own that it tells to do something.
+        # The packages that it gives a submodule, and those of the project that it calls for effect.
         self.changed_packages: set[str] = set()
         # The package behind each name that it imports.
         self._imported: dict[str, str] = {}
@@ -88,6 +90,9 @@ class Outline:
         self.bound_first: set[str] = set()
         self.seeded_first = ""
         self._read_opening(tree)
+        # What a generator that it makes may read later.
+        lazy = (n for node in nodes if isinstance(node, ast.GeneratorExp) for n in ast.walk(node))
+        self.lazy_reads = code.deferred | {n.id for n in lazy if isinstance(n, ast.Name)}
         if not self.calls:
             code.deferred = set()
         if self.imports_all and code.reads.isdisjoint(names.DYNAMIC):

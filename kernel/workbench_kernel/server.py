@@ -13,7 +13,7 @@ import threading
 from importlib.util import find_spec
 from queue import SimpleQueue
 
-from . import children, debugger, libraries, threads
+from . import children, effects, debugger, libraries, threads
 from .interpreter import Interpreter, error_content
 from .output import Output, Stream
 from .wire import Json, Wire
@@ -126,13 +126,15 @@ class Server:
             if expressions := content["user_expressions"]:
                 return {"user_expressions": {k: self._evaluate(e) for k, e in expressions.items()}}
             libraries.set_width(content.get("workbench", {}).get("columns"))
+            cell = effects.begin(self._interpreter.namespace, content)
             error, payload = self._interpreter.run(content)
+            found = effects.end(cell, finished=error is None)
         finally:
             guard.interruptible = False
             self._asking_cell = ""
         if error is None:
-            return {"payload": payload}
-        return {"status": "error", **error_content(error, [])}
+            return {"payload": payload + found}
+        return {"status": "error", "payload": found, **error_content(error, [])}
 
     def _evaluate(self, expression: str) -> Json:
         try:

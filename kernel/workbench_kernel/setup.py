@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -69,7 +70,7 @@ def tune_ipykernel() -> None:
 
 @cache
 def follow_cells() -> None:
-    """Does what privacy needs, which is all that changes in a kernel of someone else's."""
+    """Does what privacy and stale marks need: all that changes in a kernel of someone else's."""
     if "ipykernel" not in sys.modules:
         return
     shell = sys.modules["IPython"].get_ipython()
@@ -78,10 +79,28 @@ def follow_cells() -> None:
 
     async def execute(stream: object, identity: object, request: dict[str, Any]) -> None:
         libraries.set_width(request["content"].get("workbench", {}).get("columns"))
-        with _history(shell).running(request["content"]):
+        content = request["content"]
+        with _history(shell).running(content), _telling_effects(shell, content):
             await plain_execute(stream, identity, request)
 
     shell.kernel.shell_handlers["execute_request"] = execute
+
+
+@contextmanager
+def _telling_effects(shell: Any, request: dict[str, Any]) -> Iterator[None]:
+    """Adds a cell's effects to its reply, which ipykernel sends before it returns."""
+    cell = effects.begin(shell.user_ns, request)
+
+    def tell(result: Any) -> None:
+        if result and result.info.raw_cell == request["code"]:  # a magic may run cells of its own
+            for payload in effects.end(cell, finished=result.success):
+                shell.payload_manager.write_payload(payload)
+
+    shell.events.register("post_run_cell", tell)
+    try:
+        yield
+    finally:
+        shell.events.unregister("post_run_cell", tell)
 
 
 @cache

@@ -38,6 +38,7 @@ class Found:
         self.changes: set[str] = set()
         self.repeats: set[str] = set()
         self.modified: dict[str, int] = {}
+        self.left: dict[str, int] = {}
         self.unseen_files = False
 
     def as_json(self) -> Json:
@@ -47,6 +48,7 @@ class Found:
             "changes": sorted(self.changes - self.writes - self.repeats),
             "repeats": sorted(self.repeats),
             "modified": self.modified,
+            "left": self.left,
             "unseen_files": self.unseen_files,
         }
 
@@ -124,7 +126,7 @@ class TouchedFiles:
         if name in self._found.writes or name in self._found.reads:
             return
         self._found.reads.add(name)
-        if stamp := self._stamps.get(path) or _stamp(path):
+        if stamp := self._stamps[path] if path in self._stamps else _stamp(path):
             self._found.modified[name] = stamp[0] // 1_000_000
 
     def end(self) -> Found:
@@ -137,10 +139,15 @@ class TouchedFiles:
             if path in self._named and (before or path in _written) or has_changed and before:
                 self._read(path)
         for name in found.writes | found.changes:
-            _written[name.removeprefix("file:")] = None
+            path = name.removeprefix("file:")
+            _written[path] = None
+            if stamp := _stamp(path):
+                found.left[name] = stamp[0] // 1_000_000
         for path in list(_written)[:-MOST_FILES]:
             del _written[path]
-        found.unseen_files |= self._moves_data and not (found.reads or found.writes or found.changes)
+        found.unseen_files |= self._moves_data and not (
+            found.reads or found.writes or found.changes
+        )
         return found
 
 

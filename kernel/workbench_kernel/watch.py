@@ -132,7 +132,9 @@ class Watch:
             _latent_reads[name] = latent | _latent_reads.get(name, set())
 
     def _add_bindings(self, found: Found, finished: bool) -> set[str]:
-        bound = set(variables_of(self._namespace)) - self._before.keys() if self._sees_all else set()
+        bound = (
+            set(variables_of(self._namespace)) - self._before.keys() if self._sees_all else set()
+        )
         for name, before in self._before.items():
             value = self._namespace.get(name, ABSENT)
             is_still = before.is_still(value)
@@ -156,7 +158,11 @@ class Watch:
             if not moved and not kin:
                 continue
             graph = walker.walk(value, float("inf"), nearby=True)
-            if not moved.isdisjoint(graph.objects) or kin and _hides_parts(graph, kin & self._opaque):
+            if (
+                not moved.isdisjoint(graph.objects)
+                or kin
+                and _hides_parts(graph, kin & self._opaque)
+            ):
                 sharing.add(name)
         return sharing
 

@@ -10,9 +10,11 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"workbench/kernel"
 	"workbench/modes"
+	"workbench/modes/code/lineage"
 	"workbench/transcript"
 )
 
@@ -42,6 +44,8 @@ type Mode struct {
 	turn chan struct{}
 	// columns is the width of an output, or 0 with no screen.
 	columns atomic.Int32
+
+	lineage lineage.Tracker
 
 	mu sync.Mutex
 	// next is the kernel to start when there is none.
@@ -88,7 +92,7 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 	}
 	var reply kernel.Reply
 	began := false
-	err = m.use(ctx, "", func(k *instance) (err error) {
+	err = m.use(ctx, folderOf(input), func(k *instance) (err error) {
 		began = true
 		if k.Language != input.Meta.Language {
 			out.Log.Describe(input.ID, func(meta *transcript.Meta) { meta.Language = k.Language })
@@ -193,7 +197,11 @@ func (m *Mode) execute(ctx context.Context, k *instance, j job) (kernel.Reply, e
 		defer in.close()
 		request.Input = in.input
 	}
+	began := time.Now()
 	reply, err := k.runCell(ctx, request)
+	if err == nil {
+		m.recordRun(k, j, began, reply)
+	}
 	for _, payload := range reply.Payload {
 		if payload.Source == "page" {
 			shown.page(payload.Data.Text(plainText))

@@ -65,6 +65,8 @@ func (s *Screen) OutlineRow(b *transcript.Block, digits int) render.Line {
 		number = render.Blank(digits + 2)
 	} else if b.State == transcript.Failed {
 		number.Style = theme.Error
+	} else if b.Meta.Standing() == transcript.Stale {
+		number.Style = theme.Warning
 	}
 	mark := view.Mark(theme, b)
 	mark.Text = string([]rune(mark.Text)[2:])

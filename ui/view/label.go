@@ -200,6 +200,18 @@ func (v *View) badge(it item) render.Line {
 	for _, tag := range tags(b) {
 		add(tag, theme.Warning)
 	}
+	switch standing := b.Meta.Standing(); standing {
+	case "":
+	case transcript.Stale:
+		add(string(standing), theme.Warning)
+	default:
+		add(string(standing), theme.Muted)
+	}
+	if earlier := b.Meta.Reruns(); earlier != 0 {
+		if at := v.snapshot.Index(earlier); at >= 0 {
+			add(fmt.Sprintf("rerun of #%d", v.snapshot.Blocks[at].Exchange), theme.Muted)
+		}
+	}
 	if b.Meta.Shell != 0 {
 		add(ShellName(b.Meta.Shell), theme.Shell)
 	}

@@ -15,8 +15,8 @@ import (
 // Commands returns /rerun and /kernel.
 func (k *Kernels) Commands() []slash.Command {
 	return []slash.Command{{
-		Name: "rerun", Group: "Other", Queue: modes.Code, Run: k.rerunSession,
-		Help: "Run this session's cells again, to rebuild the variables",
+		Name: "rerun", Group: "Data", Usage: "[N…|stale]", Queue: modes.Code, Run: k.rerunCommand, Complete: slash.Offer("stale"),
+		Help: "Run some cells again, or the stale ones; alone, run all to rebuild the variables",
 	}, {
 		// It waits in no mode's queue, because a restart is the way out of a stuck cell.
 		Name: "kernel", Group: "Other", Usage: "[NAME|list|restart|stop|keep|attach ID]",

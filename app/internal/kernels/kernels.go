@@ -20,6 +20,8 @@ type Options struct {
 	Interactive bool
 	// AddsPrivately reports whether what the command under ctx adds is kept from the model.
 	AddsPrivately func(context.Context) bool
+	// RunAgain runs the code of a cell or a call as a new cell, for the command under ctx.
+	RunAgain func(ctx context.Context, cell *transcript.Block) transcript.State
 }
 
 // Kernels is /kernel and /rerun. Any goroutine may use it.

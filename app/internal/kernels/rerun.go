@@ -1,7 +1,6 @@
 package kernels
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,15 +12,15 @@ import (
 	"workbench/transcript"
 )
 
-// rerunSession rebuilds the variables from all that the user and the model ran in a kernel of this language.
-func (k *Kernels) rerunSession(ctx context.Context, _ string) (string, error) {
+// rebuild rebuilds the variables from all that the user and the model ran in a kernel of this language.
+func (k *Kernels) rebuild(ctx context.Context) (string, error) {
 	if err := k.Start(ctx); err != nil {
 		return "", err
 	}
 	var cells []*transcript.Block
 	snapshot := k.opts.Host.Log().Snapshot()
 	for i, b := range snapshot.Blocks {
-		if codeOf(b) != "" && strings.EqualFold(b.Meta.Language, k.Language()) && !k.opts.Host.Log().Block(b.Root).Meta.Imported && !snapshot.GroupAt(i).Unfit() {
+		if b.Source() != "" && b.Meta.Standing() != transcript.Undone && strings.EqualFold(b.Meta.Language, k.Language()) && !k.opts.Host.Log().Block(b.Root).Meta.Imported && !snapshot.GroupAt(i).Unfit() {
 			cells = append(cells, b)
 		}
 	}
@@ -38,19 +37,11 @@ func (k *Kernels) rerunSession(ctx context.Context, _ string) (string, error) {
 	return "", err
 }
 
-// codeOf is what a cell or a tool call ran in the kernel, before any edit.
-func codeOf(b *transcript.Block) string {
-	if b.Kind == transcript.Code {
-		return *cmp.Or(b.Original, &b.Text)
-	}
-	return b.Meta.Ran
-}
-
 // MayRerun asks the user before cells run, where there is a screen.
 func (k *Kernels) MayRerun(ctx context.Context, cells []*transcript.Block, language string) bool {
 	var sources []string
 	for _, cell := range cells {
-		sources = append(sources, codeOf(cell))
+		sources = append(sources, cell.Source())
 	}
 	return !k.opts.Interactive || modes.Confirm(ctx, k.opts.Host, modes.Question{
 		Title:   fmt.Sprintf("Run %s?", transcript.Count(len(cells), "code cell")),
@@ -72,7 +63,7 @@ func (k *Kernels) Rerun(ctx context.Context, cells []*transcript.Block) (ran str
 		log.Finish(progress, transcript.Outcome{})
 	}()
 	for i, cell := range cells {
-		log.Advance(progress, "", fmt.Sprintf("Running cell %d of %d: %s", i+1, len(cells), transcript.Brief(codeOf(cell))))
+		log.Advance(progress, "", fmt.Sprintf("Running cell %d of %d: %s", i+1, len(cells), transcript.Brief(cell.Source())))
 		switch err := k.runAgain(ctx, cell); {
 		case err == nil:
 		case !errors.As(err, new(kernel.Exception)):
@@ -110,5 +101,5 @@ func (k *Kernels) runAgain(ctx context.Context, cell *transcript.Block) error {
 	if _, err := os.Stat(dir); err != nil {
 		return fmt.Errorf("stopped before exchange %d, which ran in %s: %w", cell.Exchange, dir, errors.Unwrap(err))
 	}
-	return k.opts.Mode.Replay(ctx, dir, codeOf(cell), transcript.Scope{Log: log, Parent: cell.ID})
+	return k.opts.Mode.Replay(ctx, dir, cell.Source(), transcript.Scope{Log: log, Parent: cell.ID})
 }

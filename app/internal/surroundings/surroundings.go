@@ -30,7 +30,7 @@ type Surroundings struct {
 
 // Notes are for a new prompt.
 func (s Surroundings) Notes(ctx context.Context, snapshot *transcript.Snapshot) window.Notes {
-	return window.Notes{Git: gitState(s.repository()), Variables: s.variables(ctx, snapshot)}
+	return window.Notes{Git: gitState(s.repository()), Variables: s.variables(ctx, snapshot), Stale: stale(snapshot)}
 }
 
 func (s Surroundings) repository() string { return config.FindProject(s.Dir()).Repository }

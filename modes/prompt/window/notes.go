@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"maps"
 	"strconv"
 
@@ -11,12 +12,13 @@ import (
 const (
 	gitKey       = "git"
 	variablesKey = "variables"
+	staleKey     = "stale"
 	curationKey  = "curation"
 )
 
 // Notes are the state of things when a prompt ran, each as one line. A request holds a note only where
 // it differs from the one before.
-type Notes struct{ Git, Variables string }
+type Notes struct{ Git, Variables, Stale string }
 
 // Annotate stores notes with a prompt. They were taken from the transcript as it was in from.
 func Annotate(log *transcript.Log, from *transcript.Snapshot, prompt transcript.ID, notes Notes) {
@@ -27,6 +29,9 @@ func Annotate(log *transcript.Log, from *transcript.Snapshot, prompt transcript.
 	if notes.Variables != "" {
 		extra[variablesKey] = notes.Variables
 		extra[curationKey] = strconv.FormatUint(curation(from.Blocks[:max(0, from.Index(prompt))]), 16)
+	}
+	if notes.Stale != "" {
+		extra[staleKey] = notes.Stale
 	}
 	if len(extra) == 0 {
 		return
@@ -59,5 +64,8 @@ func (d *draft) notes(prompt *transcript.Block) {
 	tell("git", extra[gitKey], &d.told.Git)
 	if extra[variablesKey] != "" && extra[curationKey] == strconv.FormatUint(d.curation, 16) {
 		tell("kernel variables", extra[variablesKey], &d.told.Variables)
+	}
+	if extra[staleKey] != "" || d.told.Stale != "" {
+		tell("stale cells, whose inputs changed after they ran", cmp.Or(extra[staleKey], "none"), &d.told.Stale)
 	}
 }

@@ -43,6 +43,7 @@ func New(s *pane.Screen) *Pane {
 		keys.New("browser-start", "g home", "Go to the start", func() { p.Select(s.View.Step(0, 1, anyBlock)) }),
 		keys.New("browser-end", "G end", "Go to the end, and follow it", p.Follow),
 		keys.New("fold-selected", "enter", "Fold or open the block", p.toggleFold),
+		keys.New("rerun-cell", "r", "Edit the cell and run it again, keeping all after it", p.editAndRun),
 		keys.Step("search-backward", "?", "Search backward", p.startSearch, -1),
 		keys.Step("search-forward", "/", "Search forward", p.startSearch, 1),
 		keys.Step("match-previous", "N", "Go to the previous match", p.nextMatch, -1),
@@ -76,7 +77,7 @@ func (p *Pane) AllKeys() keys.Tables { return append(p.browseKeys, p.searchKeys.
 
 func (p *Pane) Hint() string {
 	return p.screen.Keys.Hint("{hide-exchange} hide · {edit-block} edit · {search-forward} search · {copy-block} copy · {split} split · " +
-		"{type} type · {redo-exchange} redo · {pin} pin · {browser-close} leave")
+		"{type} type · {rerun-cell} rerun · {redo-exchange} redo · {pin} pin · {browser-close} leave")
 }
 
 // Focus opens a closed browser at the text in sight.
