@@ -15,8 +15,9 @@ func succeed(cell *transcript.Block, log *transcript.Log, earlier transcript.ID)
 	cell.Meta.SetReruns(earlier)
 	// An edit of the model's memory may have taken out what the code still holds.
 	cell.Private = cell.Private || old.Withheld || old.Original != nil
-	dir := log.Block(old.Root).Meta.Dir
-	if _, err := os.Stat(dir); err == nil {
-		cell.Meta.Dir = dir
+	first := log.Block(old.Root).Meta
+	isFromAnotherSession := first.Imported && first.Origin == nil
+	if _, err := os.Stat(first.Dir); err == nil && !isFromAnotherSession {
+		cell.Meta.Dir = first.Dir
 	}
 }

@@ -333,7 +333,7 @@ func wirePrompt(s *Session) {
 // wireHistory makes the features that move exchanges in and out.
 func wireHistory(s *Session) {
 	s.notebooks = notebooks.New(notebooks.Options{
-		Host: s, Kernel: s.kernels, Interactive: s.opts.Interactive,
+		Host: s, Kernel: s.kernels, Lineage: s.code.Lineage(), Interactive: s.opts.Interactive,
 		RedactGroups: s.Secrets.RedactGroups, RedactExcept: s.Secrets.Window.RedactExcept, AddsPrivately: s.addsPrivately,
 	})
 	s.history = history.New(history.Options{

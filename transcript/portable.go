@@ -32,6 +32,9 @@ func (s *Snapshot) PortableKeeping(stays func(*Block) bool) (groups []Group, lef
 				b.Meta.Forms = nil
 				b.Meta.Origin = b.Meta.Origin.afterEdit()
 			}
+			if b.Meta.Standing() == Undone {
+				b.Meta.Ran = "" // or a run of the export would do it again
+			}
 			b.Text = b.Content()
 			b.Tail = ""
 			b.Original = nil
@@ -68,7 +71,7 @@ func (s *Snapshot) PortableKeeping(stays func(*Block) bool) (groups []Group, lef
 func (g Group) adoptCode(task Group) {
 	at := slices.IndexFunc(g, func(b *Block) bool { return b.ID == task.Head().Parent })
 	for i, b := range task {
-		if at >= 0 && b.Meta.Ran != "" && b.State == Done && b.Original == nil && !b.Withheld {
+		if at >= 0 && b.Meta.Ran != "" && b.State == Done && b.Original == nil && !b.Withheld && b.Meta.Standing() != Undone {
 			shown, _ := (&Snapshot{Blocks: firstGroup(task[i:]).cell()}).Portable(false)
 			g[at].Delegated = append(g[at].Delegated, shown...)
 		}

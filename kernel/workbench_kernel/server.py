@@ -13,7 +13,7 @@ import threading
 from importlib.util import find_spec
 from queue import SimpleQueue
 
-from . import children, effects, debugger, libraries, threads
+from . import children, debugger, effects, libraries, threads
 from .interpreter import Interpreter, error_content
 from .output import Output, Stream
 from .wire import Json, Wire

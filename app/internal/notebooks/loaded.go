@@ -42,9 +42,9 @@ func cameFrom(path string) func(*transcript.Block) bool {
 }
 
 // portable is what goes to a file. What came from that file goes back even if it is hidden, with its flag.
-func portable(log *transcript.Log, path string, all bool) (groups []transcript.Group, hidden int) {
+func portable(chosen *transcript.Snapshot, path string, all bool) (groups []transcript.Group, hidden int) {
 	isOwn := cameFrom(path)
-	return log.Snapshot().PortableKeeping(func(b *transcript.Block) bool { return all || isOwn(b) })
+	return chosen.PortableKeeping(func(b *transcript.Block) bool { return all || isOwn(b) })
 }
 
 // redact withholds secrets from what goes to a file, but none of those that were loaded from that file.

@@ -18,6 +18,7 @@ import (
 	"workbench/kernel/sys/textfile"
 	"workbench/modes"
 	"workbench/modes/code"
+	"workbench/modes/code/lineage"
 	"workbench/transcript"
 	"workbench/transcript/notebook"
 )
@@ -39,6 +40,8 @@ type Kernel interface {
 type Options struct {
 	Host   slash.Host
 	Kernel Kernel
+	// Lineage knows which cells a result needs.
+	Lineage *lineage.Tracker
 	// Interactive is set when the user can be asked before a file is overwritten.
 	Interactive bool
 	// RedactGroups withholds the secrets in what is exported, and counts them.
@@ -59,8 +62,8 @@ func New(opts Options) *Notebooks { return &Notebooks{opts} }
 func (n *Notebooks) Commands() []slash.Command {
 	return []slash.Command{
 		{
-			Name: "save", Group: "Sessions", Usage: "PATH [--all] [--force]", Run: n.save,
-			Help: "Export as .ipynb, .md or .py; --all keeps what is hidden",
+			Name: "save", Group: "Sessions", Usage: "PATH [N…] [--results] [--for N] [--all] [--force]", Run: n.save,
+			Help: "Export as .ipynb, .md or .py; --for N keeps only what that result needs",
 		},
 		{
 			Name: "load", Group: "Sessions", Usage: "PATH [--run|--no-run]", Queue: modes.Code, Run: n.load,
@@ -69,12 +72,8 @@ func (n *Notebooks) Commands() []slash.Command {
 	}
 }
 
-// pathAndFlags splits an argument into a path, which may hold spaces or stand in quotes, and flags at either end.
-func (n *Notebooks) pathAndFlags(argument string, known ...string) (path string, flags []string, err error) {
-	words := strings.Split(argument, " ")
-	if slices.ContainsFunc(words, func(word string) bool { return strings.IndexAny(word, `"'`) == 0 }) {
-		words = slash.SplitWords(argument)
-	}
+// pathAndFlags parts the words of an argument into a path, which may hold spaces or stand in quotes, and flags at either end.
+func (n *Notebooks) pathAndFlags(words []string, known ...string) (path string, flags []string, err error) {
 	for len(words) > 0 && strings.HasPrefix(words[0], "--") {
 		flags = append(flags, words[0])
 		words = words[1:]
@@ -85,7 +84,7 @@ func (n *Notebooks) pathAndFlags(argument string, known ...string) (path string,
 	}
 	for _, flag := range flags {
 		if !slices.Contains(known, flag) {
-			return "", nil, fmt.Errorf("there is no %s; there is %s", flag, strings.Join(known, " and "))
+			return "", nil, fmt.Errorf("there is no %s; there is %s", flag, strings.Join(known, ", "))
 		}
 	}
 	path = strings.TrimSpace(strings.Join(words, " "))
@@ -96,12 +95,14 @@ func (n *Notebooks) pathAndFlags(argument string, known ...string) (path string,
 }
 
 func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
-	path, flags, err := n.pathAndFlags(argument, "--all", "--force")
+	arguments, err := n.parseSave(argument)
 	if err != nil {
 		return "", err
 	}
-	if filepath.Ext(path) == "" {
-		path += ".ipynb"
+	path, log := arguments.path, n.opts.Host.Log()
+	chosen, err := n.choose(log, arguments)
+	if err != nil {
+		return "", err
 	}
 	write, known := map[string]func([]transcript.Group) []byte{
 		".ipynb": func(groups []transcript.Group) []byte { return notebook.Notebook(groups, n.notebookKernel(groups)) },
@@ -114,15 +115,14 @@ func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
 	case err != nil: // it is new, or else writing will name the cause
 	case !old.Mode().IsRegular():
 		return "", fmt.Errorf("%s is not a file", config.WithTilde(path))
-	case slices.Contains(flags, "--force"):
+	case arguments.has("--force"):
 	case modes.Confirm(ctx, n.opts.Host, modes.Question{Title: "Overwrite " + config.WithTilde(path) + "?", Risky: true}):
 	case n.opts.Interactive:
 		return config.WithTilde(path) + " is unchanged.", nil
 	default:
 		return "", fmt.Errorf("%s exists, and is unchanged; --force replaces it", config.WithTilde(path))
 	}
-	log := n.opts.Host.Log()
-	groups, hidden := portable(log, path, slices.Contains(flags, "--all"))
+	groups, hidden := portable(chosen.Snapshot, path, arguments.has("--all"))
 	secrets := n.redact(log, groups, path)
 	if err := atomicfile.Write(path, write(groups)); err != nil {
 		return "", err
@@ -131,7 +131,7 @@ func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
 	if hidden > 0 {
 		report += fmt.Sprintf(" Left out %s; --all keeps what is hidden.", transcript.Count(hidden, "hidden block"))
 	}
-	if slices.ContainsFunc(log.Snapshot().Blocks, func(b *transcript.Block) bool {
+	if arguments.result == "" && slices.ContainsFunc(chosen.Blocks, func(b *transcript.Block) bool {
 		return (b.Kind == transcript.Code || b.Meta.Ran != "") && (b.Original != nil || b.Withheld && hidden > 0)
 	}) {
 		report += " Some code that ran is hidden or edited, so running the file may give other results."
@@ -139,7 +139,7 @@ func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
 	if secrets > 0 {
 		report += fmt.Sprintf(" Redacted %s.", transcript.Count(secrets, "secret"))
 	}
-	return report, nil
+	return report + chosen.remarks, nil
 }
 
 // notebookKernel names the kernelspec for the language of the last cell.
@@ -178,7 +178,7 @@ func readNotebook(path string) (*notebook.Imported, error) {
 }
 
 func (n *Notebooks) load(ctx context.Context, argument string) (string, error) {
-	path, flags, err := n.pathAndFlags(argument, "--run", "--no-run")
+	path, flags, err := n.pathAndFlags(splitArgument(argument), "--run", "--no-run")
 	if err != nil {
 		return "", err
 	}

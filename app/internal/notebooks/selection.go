@@ -71,7 +71,9 @@ func resultsOf(group transcript.Group) (blocks []*transcript.Block) {
 }
 
 // stands reports whether a block ran code that has not been undone.
-func stands(b *transcript.Block) bool { return b.Source() != "" && b.Meta.Standing() != transcript.Undone }
+func stands(b *transcript.Block) bool {
+	return b.Source() != "" && b.Meta.Standing() != transcript.Undone
+}
 
 // asCell is a copy of a cell, or the code and outputs of a call as a cell. It is empty for a call
 // that the user has edited, whose code may hold what was taken out.
