@@ -86,7 +86,7 @@ class Watch:
             name: Before(namespace.get(name, ABSENT), may_hold=name not in outline.deleted)
             for name in targets
         }
-        values = [namespace.get(name) for name in self.reads]
+        values: list[Any] = [namespace.get(name) for name in self.reads]
         self._packages = {package_name(value) for value in values if is_import(value)}
         self.texts = [os.fspath(value) for value in values if _is_path(value)]
 
