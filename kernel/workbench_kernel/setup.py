@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
-from . import children, effects, debugger, libraries, pacing, threads
+from . import children, debugger, effects, libraries, pacing, threads
 from .history import History
 
 

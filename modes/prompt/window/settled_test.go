@@ -85,9 +85,9 @@ func TestANoteGoesOnceAndVariablesGoWithTheirCells(t *testing.T) {
 		prompt := log.Add(transcript.Block{Kind: transcript.Prompt, Text: "hi"})
 		Annotate(log, log.Snapshot(), prompt, notes)
 	}
-	ask(Notes{"on main", "payroll: list 3"})
+	ask(Notes{Git: "on main", Variables: "payroll: list 3"})
 	first := sent(w, log)
-	ask(Notes{"on main", "payroll: list 4"})
+	ask(Notes{Git: "on main", Variables: "payroll: list 4"})
 	assert.Equal(t, first+"\n[kernel variables: payroll: list 4]\nhi", sent(w, log))
 	assert.Contains(t, first, "[git: on main]")
 
