@@ -14,6 +14,9 @@ type ClientOptions struct {
 	Name string
 	// Screen marks a client at which the user types. A cell or command that fails holds back its inputs.
 	Screen bool
+	// Guest marks a program that uses a session beside its user. It is asked only the questions of its own
+	// inputs, and those never wait for a screen to come.
+	Guest bool
 	// Ask is called for each question, also for those that were open before the client joined, each on
 	// a goroutine of its own. The first client to return settles the question. The contexts of the others
 	// then end, with the cause modes.ErrAnswered. A client that cannot ask returns modes.ErrNoOneToAsk,

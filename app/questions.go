@@ -92,7 +92,7 @@ func (qs *questions) offerAll(c *Client) {
 
 // offer starts asking a client. Nothing waits for it, so one that has stalled holds up no work.
 func (qs *questions) offer(q *openQuestion, c *Client) {
-	if _, offered := q.asking[c]; offered || c.opts.Ask == nil {
+	if _, offered := q.asking[c]; offered || c.opts.Ask == nil || c.opts.Guest && q.submitter != c {
 		return
 	}
 	q.asking[c] = true
@@ -134,7 +134,8 @@ func (qs *questions) abstainFromAll(c *Client) {
 }
 
 func (qs *questions) refuseIfNobodyIsLeft(q *openQuestion, why error) {
-	if qs.screenCanCome {
+	isGuests := q.submitter != nil && q.submitter.opts.Guest
+	if qs.screenCanCome && !isGuests {
 		return
 	}
 	for _, mayAnswer := range q.asking {

@@ -324,13 +324,13 @@ func (s *Session) Interrupt(front modes.Name) bool {
 	return slices.ContainsFunc([]modes.Name{modes.Prompt, front, commandQueue, modes.Code, modes.Shell}, s.Cancel)
 }
 
-// Withdraw takes back the newest submission that waits, or else the last that is held.
+// Withdraw takes back the newest submission that waits, or else the last that is held. It leaves a guest's.
 func (s *Session) Withdraw() (Input, bool) {
 	q := &s.queues
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for _, job := range slices.Backward(slices.Concat(q.held, q.jobs)) {
-		if job.started.IsZero() && !job.interrupted {
+		if job.started.IsZero() && !job.interrupted && !job.client.opts.Guest {
 			q.remove(job)
 			typed := job.Typed
 			typed.Private = typed.Private || job.private

@@ -12,6 +12,7 @@ import (
 	"workbench/app"
 	"workbench/app/debuglog"
 	"workbench/app/host"
+	"workbench/app/host/guest"
 	"workbench/app/host/link"
 	"workbench/modes/prompt/llm/apis"
 	"workbench/modes/shell/integration"
@@ -59,6 +60,6 @@ func hostScreens(ctx context.Context, session *app.Session, first *link.Conn, li
 	screens := hosted.New(session)
 	host.Run(ctx, first, host.Options{
 		Session: session, Listed: listed, Release: buildVersion(), Ending: screens.SaveDraft,
-		Serve: map[link.Kind]func(*host.Visit){link.Screen: screens.Serve},
+		Serve: map[link.Kind]func(*host.Visit){link.Screen: screens.Serve, guest.Kind: guest.New(session).Serve},
 	})
 }

@@ -32,12 +32,9 @@ func Piped() ([]transcript.Block, error) {
 		})
 		defer hint.Stop()
 	}
-	data, err := io.ReadAll(io.LimitReader(os.Stdin, app.MaxInput+1))
+	data, err := readPiped()
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the piped input: %w", err)
-	}
-	if len(data) > app.MaxInput {
-		return nil, fmt.Errorf("the piped input is over the limit of %d MB: cut it down with tail or grep", app.MaxInput>>20)
+		return nil, err
 	}
 	block, err := prompt.Attachment("piped input", data)
 	if err != nil {
@@ -48,4 +45,22 @@ func Piped() ([]transcript.Block, error) {
 		return nil, nil
 	}
 	return []transcript.Block{block}, nil
+}
+
+// PipedInput reads standard input as one input, without the marks that an editor may have saved with it.
+func PipedInput() (string, error) {
+	data, err := readPiped()
+	text := strings.TrimPrefix(string(data), "\uFEFF")
+	return strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n"), err
+}
+
+func readPiped() ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(os.Stdin, app.MaxInput+1))
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the piped input: %w", err)
+	}
+	if len(data) > app.MaxInput {
+		return nil, fmt.Errorf("the piped input is over the limit of %d MB: cut it down with tail or grep", app.MaxInput>>20)
+	}
+	return data, nil
 }

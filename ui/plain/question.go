@@ -22,8 +22,18 @@ import (
 	"workbench/ui/render"
 )
 
+func (f *Front) ask(ctx context.Context, q modes.Question) (modes.Answer, error) {
+	answer, err := f.printer.ask(ctx, q)
+	if errors.Is(err, errCtrlC) {
+		f.stop(signalled(sys.Interrupt))
+		f.Session.Interrupt(modes.Prompt) // at once, so that the model is not asked again
+		err = context.Canceled
+	}
+	return answer, err
+}
+
 // ask puts a question on the terminal, also when input and output are piped.
-func (f *Front) ask(ctx context.Context, q modes.Question) (answer modes.Answer, err error) {
+func (p *printer) ask(ctx context.Context, q modes.Question) (answer modes.Answer, err error) {
 	tty, err := openTerminal()
 	if err != nil {
 		return answer, err
@@ -31,25 +41,20 @@ func (f *Front) ask(ctx context.Context, q modes.Question) (answer modes.Answer,
 	defer tty.Close()
 	// The line editor would take a tab or a line break for a key, and it draws only narrow characters right.
 	needsEditor := q.Multiline && (len(q.Initial) > 1000 || strings.ContainsFunc(q.Initial, func(r rune) bool { return r < ' ' || r > '~' }))
-	f.printer.aside(func() {
-		if !f.printer.out.terminal {
+	p.aside(func() {
+		if !p.out.terminal {
 			time.Sleep(frame) // a pipe's reader, such as tee, may be about to show the last words
 		}
-		f.printer.previewed = q.Preview
+		p.previewed = q.Preview
 		if needsEditor {
 			answer.Text, err = editor.Text(q.Initial, ".txt")
 			return
 		}
 		err = withKeyboard(ctx, tty, func(k keyboard) (err error) {
-			answer, err = k.ask(q, f.printer.heading(newSink(tty), q))
+			answer, err = k.ask(q, p.heading(newSink(tty), q))
 			return err
 		})
 	})
-	if errors.Is(err, errCtrlC) {
-		f.stop(signalled(sys.Interrupt))
-		f.Session.Interrupt(modes.Prompt) // at once, so that the model is not asked again
-		err = context.Canceled
-	}
 	return answer, err
 }
 

@@ -1,0 +1,82 @@
+// Package guest is the conversation between a host and a program that has no screen. The program sends
+// Requests, each under a number of its own choice. It gets Replies under that number, and the last has Done.
+package guest
+
+import (
+	"errors"
+	"io"
+
+	"workbench/app"
+	"workbench/app/host/link"
+	"workbench/modes"
+)
+
+// Kind is what a guest says in its Hello.
+const Kind link.Kind = "guest"
+
+// Request has one field besides ID.
+type Request struct {
+	ID int `json:"id"`
+	// Run is an input, as the user would type it in code mode.
+	Run *string `json:"run,omitempty"`
+	// Answer and Cancel are for work that has begun.
+	Answer *Answer `json:"answer,omitempty"`
+	Cancel bool    `json:"cancel,omitempty"`
+}
+
+// Reply has one field besides ID.
+type Reply struct {
+	ID    int        `json:"id"`
+	Event *app.Event `json:"event,omitempty"`
+	// Question is for the guest to put to the user, as no screen is attached. Settled is the ID of one
+	// that is no longer open. OnScreen is the title of one that a screen shows.
+	Question *modes.Question `json:"question,omitempty"`
+	Settled  int             `json:"settled,omitempty"`
+	OnScreen string          `json:"on_screen,omitempty"`
+	Done     *Done           `json:"done,omitempty"`
+}
+
+// Done is how a request ended.
+type Done struct {
+	OK bool `json:"ok"`
+	// Error says why it was not taken.
+	Error string `json:"error,omitempty"`
+}
+
+// Answer is the user's answer to the Question with an ID, or why there is none.
+type Answer struct {
+	Question int `json:"question"`
+	modes.Answer
+	Failure string `json:"failure,omitempty"`
+}
+
+// The failures that an asker tells apart. Any other means that nobody could be asked.
+const (
+	dismissed  = "dismissed"
+	endOfInput = "end of input"
+)
+
+func newAnswer(question int, answer modes.Answer, err error) *Answer {
+	a := &Answer{Question: question, Answer: answer}
+	switch {
+	case errors.Is(err, modes.ErrDismissed):
+		a.Failure = dismissed
+	case errors.Is(err, io.EOF):
+		a.Failure = endOfInput
+	case err != nil:
+		a.Failure = "not asked"
+	}
+	return a
+}
+
+func (a *Answer) result() (modes.Answer, error) {
+	switch a.Failure {
+	case "":
+		return a.Answer, nil
+	case dismissed:
+		return modes.Answer{}, modes.ErrDismissed
+	case endOfInput:
+		return modes.Answer{}, io.EOF
+	}
+	return modes.Answer{}, modes.ErrNoOneToAsk
+}

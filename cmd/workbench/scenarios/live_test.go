@@ -1,0 +1,148 @@
+package scenarios
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"workbench/app"
+	"workbench/app/host/guest"
+	"workbench/cmd/testkit/drive"
+	"workbench/cmd/testkit/need"
+	"workbench/cmd/testkit/scripted"
+)
+
+// liveRecipe is the manual's own block of code in a language.
+func liveRecipe(t *testing.T, language string) string {
+	page, err := os.ReadFile("../../../docs/doors.md")
+	require.NoError(t, err)
+	_, rest, found := strings.Cut(string(page), "```"+language+"\n")
+	require.True(t, found)
+	recipe, _, _ := strings.Cut(rest, "```")
+	return recipe
+}
+
+func TestLiveRunsInTheSessionAndPrintsOnlyItsOwn(t *testing.T) {
+	h := withPython(t)
+	none := h.Run("run", "--live", "1")
+	assert.Equal(t, 1, none.Exit)
+	assert.Contains(t, none.Stderr, "no live session")
+
+	s := h.Start()
+	run(s, 0, "n = 21")
+	finish := shellGate(h, "noise", "echo begun", "echo theirs")
+	s.Submit("!./noise")
+	s.WaitFor("begun")
+	own := h.Run("run", "--live", "import time; open('noise.go', 'w').close(); time.sleep(0.2); n * 2", "!echo ours", ".hello")
+	finish()
+	assert.Equal(t, drive.Result{Stdout: "42\nours\n" + scripted.DefaultText + "\n"}, own)
+	s.WaitFor("n * 2", "42", "theirs")
+
+	piped := h.Command(drive.Binary(t), "run", "--live", "-r", h.Hosts()[0].Session[:4], "-")
+	piped.Dir, piped.Stdin = h.Dir, strings.NewReader("\uFEFF    if n:\r\n        print('sent', n)\r\n")
+	assert.Equal(t, drive.Result{Stdout: "sent 21\n"}, h.Finish(piped))
+
+	failed := h.Run("run", "--live", "1/0", "/hide 99", "n")
+	assert.Equal(t, 1, failed.Exit)
+	assert.Equal(t, "21\n", failed.Stdout)
+	assert.Regexp(t, `(?s)ZeroDivisionError.*/hide: `, failed.Stderr)
+	assert.Equal(t, 2, h.Run("run", "--live", "-y", "n").Exit)
+
+	var ends []string
+	for line := range strings.Lines(h.Run("run", "--live", "--json", "n + 1").Stdout) {
+		var event app.Event
+		require.NoError(t, json.Unmarshal([]byte(line), &event))
+		if event.Type == app.Ended {
+			ends = append(ends, strings.TrimSpace(event.Text))
+		}
+	}
+	assert.Equal(t, []string{"22", "n + 1"}, ends)
+}
+
+func TestLiveAsksOnTheScreenOrElseItsTerminalOrElseRefuses(t *testing.T) {
+	h := withPython(t)
+	s := h.Start()
+	run(s, 0, "n = 1")
+	sender := h.Spawn(h.Command(drive.Binary(t), "run", "--live", "input('Na' + 'me? ')"), 80, 24)
+	sender.WaitFor("The session's screen asks")
+	s.WaitFor("Name?")
+	sender.Key("ctrl-C")
+	assert.Equal(t, 130, sender.Exit())
+	s.WaitDone(2)
+	hostDetach(t, s)
+
+	sender = h.Spawn(h.Command(drive.Binary(t), "run", "--live", "input('Name? ').upper()"), 80, 24)
+	sender.WaitFor("Name?", ">")
+	sender.Submit("ada")
+	assert.Zero(t, sender.Exit())
+	assert.Contains(t, sender.Text(), "'ADA'")
+
+	h.Model.Script(scripted.Reply{Calls: []scripted.Call{{Name: "run_code", Args: `{"code": "n = 2"}`}}})
+	refused := h.Run("run", "--live", ".change it", "n")
+	assert.Contains(t, refused.Stderr, "needs the user's approval")
+	assert.Equal(t, scripted.DefaultText+"\n1\n", refused.Stdout)
+}
+
+func TestLiveFromInsideNeitherWaitsForItselfNorServesTheModel(t *testing.T) {
+	h := withPython(t)
+	askInstall(h, "workbench")
+	s := h.Start("-y")
+	run(s, 0, "!workbench run --live '6 * 7' '!true'")
+	s.WaitFor("42", "could wait for itself")
+	h.Model.Script(scripted.Reply{Calls: []scripted.Call{{Name: "run_code", Args: `{"code": "import os; os.system('workbench run --live /private')"}`}}})
+	s.Submit(".go")
+	assert.Contains(t, h.Model.Await(2).Body, "while a model is at work")
+}
+
+func TestLiveAnswersAMalformedMessageAndGoesOn(t *testing.T) {
+	h := withPython(t)
+	h.Start()
+	conn, err := h.Hosts()[0].Connect(guest.Kind, nil, nil)
+	require.NoError(t, err)
+	defer conn.Close()
+	for message, want := range map[string]string{"{not json": "malformed", `{"id": 1, "run": 5}`: "malformed", `{"id": 2}`: "nothing"} {
+		require.NoError(t, conn.Socket.Send([]byte(message+"\n"), nil))
+		var reply guest.Reply
+		require.NoError(t, conn.Receive(&reply))
+		assert.Contains(t, reply.Done.Error, want)
+	}
+	assert.Equal(t, "2\n", h.Run("run", "--live", "1 + 1").Stdout)
+}
+
+func TestLiveRecipeForVim(t *testing.T) {
+	h := withPython(t)
+	askInstall(h, "workbench")
+	h.Write("~/.vimrc", liveRecipe(t, "vim"))
+	h.Write("cells.py", "n = 5\n# %%\nfor i in (1, 2):\n    n *= 10\n    print('now', n)\nprint('cell', n)\n# %%\nprint('beyond')\n")
+	s := h.Start()
+	vim := h.Spawn(h.Command(need.Program(t, "vim"), "-n", "cells.py"), 80, 24)
+	vim.WaitFor("beyond")
+	for _, step := range [][2]string{{`\r`, "Press ENTER"}, {`4G\c`, "cell 500"}, {`4GVj\r`, "now 5000"}} {
+		vim.Type(step[0])
+		vim.WaitFor(step[1], "Press ENTER")
+		vim.Key("enter")
+		vim.WaitGone("Press ENTER")
+	}
+	assert.NotContains(t, s.WaitFor("cell 500", "now 5000"), "beyond")
+	vim.Submit(":q")
+	assert.Zero(t, vim.Exit())
+}
+
+func TestLiveRecipeForTmux(t *testing.T) {
+	h := withPython(t)
+	server := askTmux(t, h)
+	s := h.Start()
+	server.tmux("source-file", h.Write("~/.tmux.conf", liveRecipe(t, "tmux")))
+	for i, keys := range []string{"emacs", "vi"} {
+		server.tmux("set", "-g", "mode-keys", keys)
+		server.tmux("new-window", "-c", h.Project, "echo \"print('"+keys+"', 6 * 7)\"; cat")
+		s.Until("the pane's text", func(string) bool { return strings.Contains(server.tmux("capture-pane", "-p"), "6 * 7") })
+		server.tmux("copy-mode", ";", "send", "-X", "cursor-up", ";", "send", "-X", "select-line", ";", "send", "S")
+		s.WaitDone(i + 1)
+		s.WaitFor(keys + " 42")
+	}
+}
