@@ -1,4 +1,4 @@
-// Package latex writes maths in Unicode, where that says the same as the source.
+// Package latex writes maths in Unicode, where that says the same as the source, and in MathML.
 package latex
 
 import (

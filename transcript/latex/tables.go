@@ -17,6 +17,9 @@ longrightarrow ⟶ Longrightarrow ⟹ mapsto ↦ uparrow ↑ downarrow ↓
 pm ± mp ∓ times × div ÷ cdot · circ ∘ ast ∗ star ⋆ cup ∪ cap ∩ wedge ∧ land ∧ vee ∨ lor ∨ oplus ⊕ otimes ⊗ odot ⊙ setminus ∖
 sum ∑ prod ∏ int ∫ iint ∬ iiint ∭ oint ∮ bigcup ⋃ bigcap ⋂
 infty ∞ partial ∂ nabla ∇ forall ∀ exists ∃ neg ¬ lnot ¬ emptyset ∅ varnothing ∅ hbar ℏ ell ℓ aleph ℵ Re ℜ Im ℑ
+leqslant ⩽ geqslant ⩾ prec ≺ succ ≻ preceq ⪯ succeq ⪰ triangleq ≜ doteq ≐ models ⊨ vdash ⊢ nmid ∤ subsetneq ⊊ leftrightarrows ⇆ rightleftharpoons ⇌
+longleftarrow ⟵ Longleftarrow ⟸ longleftrightarrow ⟷ Longleftrightarrow ⟺ longmapsto ⟼ hookrightarrow ↪ nearrow ↗ searrow ↘
+bullet ∙ diamond ⋄ ominus ⊖ bigoplus ⨁ bigotimes ⨂ coprod ∐ bot ⊥ nexists ∄ because ∵ square □ Box □ blacksquare ■ triangle △ intercal ⊺ imath ı
 top ⊤ dagger † prime ′ angle ∠ degree ° therefore ∴ checkmark ✓ dots … ldots … cdots ⋯ vdots ⋮ ddots ⋱
 langle ⟨ rangle ⟩ lfloor ⌊ rfloor ⌋ lceil ⌈ rceil ⌉ vert | lvert | rvert | Vert ‖ lVert ‖ rVert ‖ | ‖
 { { } } lbrace { rbrace } % % $ $ & & # # _ _ colon :`

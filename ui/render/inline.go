@@ -8,6 +8,8 @@ import (
 	"github.com/yuin/goldmark/ast"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/text"
+
+	"workbench/transcript/markdown"
 )
 
 // lineBreak stands among a paragraph's spans where a line must end.
@@ -54,7 +56,7 @@ func (w *walker) appendInlines(line Line, parent ast.Node, look Span) Line {
 			line = w.appendLink(line, n, string(n.Destination), string(n.Title), look)
 		case *ast.Image:
 			line = w.appendLink(line, n, string(n.Destination), string(n.Title), look)
-		case *inlineMath:
+		case *markdown.InlineMath:
 			line = w.appendMath(line, n, look)
 		case *gfm.TaskCheckBox:
 			if list, ok := n.Parent().Parent().Parent().(*ast.List); ok && list.IsOrdered() {
@@ -85,7 +87,7 @@ func (w *walker) appendText(line Line, segment text.Segment, span Span, raw bool
 	span.From = w.base + segment.Start
 	span.To = w.base + segment.Stop
 	if !raw && strings.ContainsAny(span.Text, `\&`) {
-		span.Text = unescape(span.Text, w.isValue)
+		span.Text = markdown.Unescape(span.Text, w.isValue)
 	}
 	if strings.ContainsAny(span.Text, "\t\r\n") {
 		span.Text = strings.NewReplacer("\t", " ", "\r", "", "\n", " ").Replace(span.Text)
@@ -99,9 +101,7 @@ func (w *walker) appendText(line Line, segment text.Segment, span Span, raw bool
 // appendLink shows where a link goes as well, since not every terminal can, and a label may mislead.
 func (w *walker) appendLink(line Line, node ast.Node, destination, title string, look Span) Line {
 	target := strings.Join(strings.Fields(destination+" "+title), " ")
-	at := max(node.Pos(), 0)
-	isIndex := at > 0 && (isAlphanumeric(rune(w.text[at-1])) || w.text[at-1] == ']') && !strings.Contains(destination, "://")
-	if isIndex && node.Kind() == ast.KindLink { // as in table[i](x)
+	if markdown.IsIndex(w.text, node.Pos(), destination) && node.Kind() == ast.KindLink {
 		line = w.appendInlines(append(line, Styled("[", look.Style)), node, look)
 		return append(line, Styled("]("+target+")", look.Style))
 	}

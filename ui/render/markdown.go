@@ -6,37 +6,18 @@ import (
 	"sort"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gdamore/tcell/v2"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+
+	"workbench/transcript/markdown"
 )
 
-const (
-	// minTextWidth stops deep lists and quotes from indenting their text off the screen.
-	minTextWidth = 12
-	// Markdown nested deeper than maxNesting shows as it was written: parsing it takes quadratic time.
-	maxNesting = 200
-	// So does markdown with more than maxMarks in a paragraph, each of which may open a span.
-	maxMarks = 10_000
-)
-
-var markdownParser = sync.OnceValue(func() parser.Parser {
-	const beforeGoldmarks = 450
-	return goldmark.New(
-		goldmark.WithExtensions(extension.Linkify, extension.Table, extension.TaskList),
-		goldmark.WithParserOptions(
-			parser.WithBlockParsers(util.Prioritized(displayMathParser{}, beforeGoldmarks)),
-			parser.WithInlineParsers(util.Prioritized(inlineMathParser{}, beforeGoldmarks), util.Prioritized(emphasisParser{}, beforeGoldmarks)),
-		),
-	).Parser()
-})
+// minTextWidth stops deep lists and quotes from indenting their text off the screen.
+const minTextWidth = 12
 
 // document is markdown that may still grow. What lies before its last top-level block is laid out
 // once; only the rest is parsed again.
@@ -61,7 +42,7 @@ func (d *document) update(source string, final bool) *Layout {
 		d.layout.Settled = 0
 	}
 	open := source[d.settledBytes:]
-	if tooDeep(source[d.settledBytes:]) {
+	if markdown.TooDeep(source[d.settledBytes:]) {
 		d.settledBytes, d.settledParts = 0, 0
 		d.layout = *d.renderer.Text(source, d.width, Format{Style: d.style})
 		if final {
@@ -69,9 +50,9 @@ func (d *document) update(source string, final bool) *Layout {
 		}
 		return &d.layout
 	}
-	w := &walker{document: d, source: maskSurplusBars(open), text: open, base: d.settledBytes, at: d.settledBytes}
+	w := &walker{document: d, source: markdown.MaskSurplusBars(open), text: open, base: d.settledBytes, at: d.settledBytes}
 	context := parser.NewContext()
-	root := markdownParser().Parse(text.NewReader(w.source), parser.WithContext(context))
+	root := markdown.Parser().Parse(text.NewReader(w.source), parser.WithContext(context))
 	if !d.definesLinks && len(context.References()) > 0 {
 		d.definesLinks = true
 		if final {
@@ -103,26 +84,6 @@ func cleanStart(source string, at int) (start int, ok bool) {
 	start = strings.LastIndexByte(source[:at], '\n') + 1
 	before := strings.TrimRight(source[:max(start-1, 0)], " \t\r")
 	return start, strings.HasSuffix(before, "\n") && strings.Contains(source[at:], "\n")
-}
-
-func tooDeep(source string) bool {
-	marks := 0
-	for line := range strings.Lines(source) {
-		if strings.TrimSpace(line) == "" {
-			marks = 0
-		}
-		for _, mark := range []string{"*", "_", "[", "<", "`"} {
-			marks += strings.Count(line, mark)
-		}
-		if marks > maxMarks {
-			return true
-		}
-		margin := line[:len(line)-len(strings.TrimLeft(line, "> -*+"))]
-		if len(margin) > maxNesting && strings.Count(margin, ">")+strings.Count(margin, "- ")+strings.Count(margin, "* ")+strings.Count(margin, "+ ") > maxNesting {
-			return true
-		}
-	}
-	return false
 }
 
 // walker lays out the blocks of one parse.
@@ -198,7 +159,7 @@ func (w *walker) block(node ast.Node) {
 		w.verbatim(segments, "")
 	case *ast.LinkReferenceDefinition:
 		w.verbatim(n.Lines().Sliced(0, n.Lines().Len()), "")
-	case *displayMath:
+	case *markdown.DisplayMath:
 		w.math(n)
 	case *gfm.Table:
 		w.table(n)
@@ -293,10 +254,10 @@ func (w *walker) verbatim(segments []text.Segment, language string) {
 type Fence struct{ Language, Code string }
 
 // Fences lists the fenced code in markdown.
-func Fences(markdown string) []Fence {
+func Fences(reply string) []Fence {
 	var fences []Fence
-	source := []byte(markdown)
-	_ = ast.Walk(markdownParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	source := []byte(reply)
+	_ = ast.Walk(markdown.Parser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if fence, ok := node.(*ast.FencedCodeBlock); ok && entering {
 			code := strings.TrimRight(string(fence.Lines().Value(source)), "\n")
 			fences = append(fences, Fence{strings.ToLower(string(fence.Language(source))), code})

@@ -1,4 +1,4 @@
-package render
+package markdown
 
 // Replies are full of code that is not marked as code, and that CommonMark would take for markup.
 // Here it stays text: a stray asterisk does less harm than a wrong formula or file name.
@@ -86,9 +86,9 @@ func (m markup) OnMatch(consumes int) ast.Node {
 
 var escapeOrEntity = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\\[[:punct:]]|&#?\w+;`) })
 
-// unescape reads backslashes and entities in one pass, so that \&amp; is not read twice. Outside a
+// Unescape reads backslashes and entities in one pass, so that \&amp; is not read twice. Outside a
 // kernel's markdown, a backslash stays unless it guards markup: \\host and \d+\.\d+ mean theirs.
-func unescape(source string, strict bool) string {
+func Unescape(source string, strict bool) string {
 	var out strings.Builder
 	done := 0
 	for _, at := range escapeOrEntity().FindAllStringIndex(source, -1) {
@@ -111,10 +111,10 @@ func unescape(source string, strict bool) string {
 
 var tableRule = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\s>]*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?\s*$`) })
 
-// maskSurplusBars is the source as the parser is to see it. A table drops the cells that a row has
+// MaskSurplusBars is the source as the parser is to see it. A table drops the cells that a row has
 // too many of, so the bars that make them are hidden: first those in code, and then the last ones.
 // Nothing moves, and text is drawn from the real source.
-func maskSurplusBars(source string) []byte {
+func MaskSurplusBars(source string) []byte {
 	masked := []byte(source)
 	var previous []byte
 	most := -1
@@ -172,4 +172,9 @@ func innerBars(row []byte) (bars []int) {
 		}
 	}
 	return bars
+}
+
+// IsIndex reports whether what parses as a link, at an offset, is code such as table[i](x).
+func IsIndex(source string, at int, destination string) bool {
+	return at > 0 && (isAlphanumeric(rune(source[at-1])) || source[at-1] == ']') && !strings.Contains(destination, "://")
 }
