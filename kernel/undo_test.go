@@ -1,12 +1,10 @@
 package kernel
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -219,29 +217,27 @@ func BenchmarkUndoOfReading(b *testing.B) {
 	} {
 		b.Run(library.name, func(b *testing.B) {
 			c := ipykernel(b, machine(b, fullPython))
-			run(b, c, "import numpy, resource\ndef total(frame): return frame.sum()\n"+library.make+"\ntotal(df);")
-			peak := func() float64 {
-				size, err := strconv.ParseFloat(run(b, c, "resource.getrusage(resource.RUSAGE_SELF).ru_maxrss").text(), 64)
+			const code = "total(df);"
+			run(b, c, "import numpy, resource, time\ndef total(frame): return frame.sum()\n"+library.make+"\n"+code)
+			number := func(expression string) float64 {
+				value, err := strconv.ParseFloat(run(b, c, expression).text(), 64)
 				require.NoError(b, err)
-				return size
+				return value
 			}
-			first := peak()
-			var reading, keeping []time.Duration
+			const peakMemory, milliseconds = "resource.getrusage(resource.RUSAGE_SELF).ru_maxrss", "time.process_time() * 1000"
+			firstPeak := number(peakMemory)
+			var plain, undoable float64
 			for b.Loop() {
-				began := time.Now()
-				require.NoError(b, c.SaveVariables(b.Context(), "total(df);"))
-				saved := time.Now()
-				run(b, c, "total(df);")
-				read := time.Since(saved)
-				changes, err := c.VariableChanges(b.Context(), fmt.Sprint(len(reading)))
-				reading, keeping = append(reading, read), append(keeping, time.Since(began)-read)
-				require.NoError(b, err)
-				require.Empty(b, changes)
+				began := number(milliseconds)
+				run(b, c, code)
+				between := number(milliseconds)
+				require.Empty(b, undoably(b, c, "1", code))
+				plain += between - began
+				undoable += number(milliseconds) - between
 			}
-			fastest := func(times []time.Duration) float64 { return slices.Min(times).Seconds() * 1000 }
-			b.ReportMetric(fastest(reading), "ms-reading")
-			b.ReportMetric(fastest(keeping), "ms-added")
-			b.ReportMetric(peak()/first, "x-memory")
+			b.ReportMetric(plain/float64(b.N), "cpu-ms-plain")
+			b.ReportMetric((undoable-plain)/float64(b.N), "cpu-ms-added")
+			b.ReportMetric(number(peakMemory)/firstPeak, "x-memory")
 		})
 	}
 }
