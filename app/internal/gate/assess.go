@@ -136,14 +136,21 @@ func (s assessor) assess(ctx context.Context, effects tools.Effects) *assessment
 	if effects.Sealed {
 		s.sealed(ctx, a)
 	}
+	if effects.TypesInto != "" {
+		a.touched.Receiver = s.report(ctx, effects.TypesInto, effects.Dir).Parts
+	}
 	if effects.Command != "" {
 		s.command(ctx, a, effects)
 	}
 	return a
 }
 
+func (s assessor) report(ctx context.Context, command, dir string) *judge.Report {
+	return judge.Command(ctx, command, judge.Setting{Dir: dir, Workspace: s.places.Folders(), Environ: s.environ})
+}
+
 func (s assessor) command(ctx context.Context, a *assessment, effects tools.Effects) {
-	report := judge.Command(ctx, effects.Command, judge.Setting{Dir: effects.Dir, Workspace: s.places.Folders(), Environ: s.environ})
+	report := s.report(ctx, effects.Command, effects.Dir)
 	a.command, a.touched.Parts = report, report.Parts
 	a.raise(reading, "only reads")
 	for _, part := range report.Parts {

@@ -85,6 +85,8 @@ type pass struct {
 	approved   bool
 	// shownLoss is the table of Uncovered that the approval held.
 	shownLoss string
+	// hiddenFromChecks are the guarded files in the workspace, once a check has asked to run.
+	hiddenFromChecks []string
 	// changedBy is who altered the arguments, if anyone.
 	changedBy string
 	// afterword is what hooks add to the result.

@@ -20,14 +20,14 @@ import (
 const checkSandbox = "check"
 
 // isolate confines a checker. Such a program runs project files that the model can edit unasked, so it
-// gets no network and may write only to a cache that nothing else uses.
+// gets no network and no guarded file, and may write only to a cache that nothing else uses.
 func (p *pass) isolate(cmd *exec.Cmd) {
 	s := p.assessor()
 	if !s.sandboxed {
 		return
 	}
 	m := s.places
-	policy := sandbox.Policy{Offline: true, Closed: slices.Concat([]string{m.Data}, m.Credentials, s.documents(), s.forbidden.Whole())}
+	policy := sandbox.Policy{Offline: true, Closed: slices.Concat([]string{m.Data}, m.Credentials, s.documents(), s.forbidden.Whole(), p.hiddenFromChecks)}
 	cache := filepath.Join(places.Resolve(m.Cache), "workbench", "checks", fmt.Sprintf("%.8x", sha256.Sum256([]byte(m.Workspace))))
 	if places.Resolve(cache) == cache && os.MkdirAll(cache, 0o700) == nil {
 		policy.Writable = []string{cache}
@@ -54,11 +54,27 @@ func (p *pass) permitIsolated(ctx context.Context, command string) error {
 		entry.Decision = "approved"
 		err = p.askAboutCheck(ctx, command)
 	}
+	if err == nil {
+		err = p.hideFromChecks(ctx)
+	}
 	if err != nil {
 		entry.Decision = "refused"
 	}
 	p.Audit(entry)
 	return err
+}
+
+func (p *pass) hideFromChecks(ctx context.Context) error {
+	s := p.assessor()
+	if !s.sandboxed || p.hiddenFromChecks != nil {
+		return nil
+	}
+	files, err := s.guardedInWorkspace(ctx)
+	if err != nil {
+		return fmt.Errorf("it %w", err)
+	}
+	p.hiddenFromChecks = append([]string{}, files...)
+	return nil
 }
 
 func (p *pass) askAboutCheck(ctx context.Context, command string) error {

@@ -24,12 +24,10 @@ func (s assessor) sealed(ctx context.Context, a *assessment) {
 	}
 	a.raise(reading, "only reads the workspace")
 	a.isSealed = true
-	for _, dir := range s.places.Folders() {
-		found, err := places.FilesUnder(ctx, dir, func(file string) bool { return s.forbidden.Has(file) || s.places.Credential(file) })
-		if err != nil {
-			a.raise(guarded, "reads all of %s, and %v", s.places.Short(dir), err)
-		}
-		a.hidden = append(a.hidden, found...)
+	var err error
+	a.hidden, err = s.guardedInWorkspace(ctx)
+	if err != nil {
+		a.raise(guarded, "%v", err)
 	}
 }
 

@@ -14,6 +14,18 @@ func (s assessor) withheld(file string) bool {
 	return s.forbidden.Has(file) || !s.unconfined && s.places.Credential(file)
 }
 
+// guardedInWorkspace lists the files that a sandbox must hide from a program that may read all the rest.
+func (s assessor) guardedInWorkspace(ctx context.Context) (files []string, err error) {
+	for _, dir := range s.places.Folders() {
+		found, failure := places.FilesUnder(ctx, dir, func(file string) bool { return s.forbidden.Has(file) || s.places.Credential(file) })
+		if failure != nil {
+			err = fmt.Errorf("reads all of %s, and %w", s.places.Short(dir), failure)
+		}
+		files = append(files, found...)
+	}
+	return files, err
+}
+
 // search deals with the files that a command reads without naming them. A read-only command has the
 // guarded ones hidden by the sandbox. Any other way, the user must be asked.
 func (s assessor) search(ctx context.Context, a *assessment) {

@@ -155,3 +155,24 @@ func TestUnconfinedKeepsOnlyDenyRules(t *testing.T) {
 	}
 	assert.Equal(t, runs, w.verdict(Policy{Mode: Unconfined}, "cat script | sh"))
 }
+
+func TestARecursiveDeleteFollowsTMPDIR(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	for command, want := range map[string]verdict{
+		"rm -rf $TMPDIR/x": asks, `rm -rf "${TMPDIR}/x"`: asks,
+		"rm -rf $TMPDIR": blocks, "rm -rf $TMPDIR/../home": blocks, "TMPDIR=/; rm -rf $TMPDIR/etc": blocks, "unset TMPDIR; rm -rf $TMPDIR/etc": blocks,
+	} {
+		assert.Equal(t, want, w.verdict(Policy{Mode: Yolo}, command), command)
+	}
+}
+
+func TestInputForAJobIsCaughtByRulesOnItsCommand(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	policy := Policy{Mode: Yolo, Rules: Rules{Ask: []string{"psql"}, Deny: []string{"curl"}}}
+	for command, want := range map[string]verdict{"psql prod": asks, "bash": asks, "curl -T -": blocks, "gdb a.out": runs} {
+		effects := tools.Effects{TypesInto: command, Dir: w.places.Workspace, Unconfined: "input"}
+		assert.Equal(t, want, w.verdictOn(policy, tool("shell_job", "shell"), effects), command)
+	}
+}

@@ -3,6 +3,7 @@ package tools
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -47,4 +48,9 @@ func Shorten(dir, path string) string {
 		return short
 	}
 	return path
+}
+
+// SplitGlobs parts patterns that have spaces, or commas outside braces, between them.
+func SplitGlobs(text string) []string {
+	return regexp.MustCompile(`(?:\{[^}]*\}|\[[^\]]*\]|\\.|[^\s,])+`).FindAllString(text, -1)
 }

@@ -62,6 +62,8 @@ type Effects struct {
 	Reads, Writes []string
 	// Command is shell source, to be run in Dir.
 	Command, Dir string
+	// TypesInto is the command, running in Dir, that gets the action's input. Rules that deny or ask are about it too.
+	TypesInto string
 	// Remote marks a Command that runs where no sandbox applies, so it always asks.
 	Remote bool
 	// Sealed marks code that runs under Grant.Seal.

@@ -48,6 +48,11 @@ func (c *call) builtin(name string) (succeeded, ended scope, isBuiltin bool) {
 			}
 			in = c.set(in, variable, unknown, false)
 		}
+	case "unset":
+		c.raise(Caution, "unsets variables, which may change what programs do")
+		for _, variable := range parse(c.words, "", true).operands {
+			in = c.set(in, variable, unknown, false)
+		}
 	case "eval":
 		c.raise(Caution, "runs text as a command")
 		in = c.script(strings.Join(c.words, " "), in)

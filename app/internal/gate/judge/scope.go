@@ -59,7 +59,7 @@ func (j *judge) value(in scope, name string) string {
 	if name == "PWD" && in.dir != "" {
 		return in.dir
 	}
-	if value, set := j.exported[name]; set && (!steersShell(name) || name == "HOME" || name == "PATH") {
+	if value, set := j.exported[name]; set && (!steersShell(name) || listed("HOME PATH TMPDIR", name)) {
 		return value
 	}
 	return unknown

@@ -18,6 +18,8 @@ type Call struct {
 	// Parts are those of the command that it runs in Dir, if it runs one.
 	Parts []judge.Part
 	Dir   string
+	// Receiver are the parts of the command that it types into, which no rule can allow it for.
+	Receiver []judge.Part
 	// Reads and Writes have their symlinks resolved. Host is the site that it fetches from.
 	Reads, Writes []string
 	Host          string
@@ -96,7 +98,7 @@ func (r Rule) Catches(call Call) Match {
 	if slices.ContainsFunc(call.Writes, func(path string) bool { return unwritable.liesUnder(path) && !places.Within(path, call.Dir) }) {
 		match = Maybe
 	}
-	for _, part := range call.Parts {
+	for _, part := range slices.Concat(call.Parts, call.Receiver) {
 		match = max(match, r.catchesPart(part))
 	}
 	return match

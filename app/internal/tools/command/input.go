@@ -30,11 +30,14 @@ func planInput(job *Job, a pollArguments) (*tools.Action, error) {
 		shown = strconv.Quote(shown)
 	}
 	return &tools.Action{
-		Effects: tools.Effects{Unconfined: fmt.Sprintf("it types into job %d, %s, and what that does cannot be known", job.Number, headline(job.Command))},
-		Title:   fmt.Sprintf("job %d ← %s", job.Number, headline(shown)), Preview: shown, Editable: "input",
+		Effects: tools.Effects{
+			TypesInto: job.Command, Dir: job.dir,
+			Unconfined: fmt.Sprintf("it types into job %d, %s, and what that does cannot be known", job.Number, headline(job.Command)),
+		},
+		Title: fmt.Sprintf("job %d ← %s", job.Number, headline(shown)), Preview: shown, Editable: "input",
 		Run: func(ctx context.Context, grant tools.Grant) error {
 			defer job.watch()()
-			if _, err := job.Write([]byte(keysFor(a.Input))); err != nil {
+			if _, err := job.Write([]byte(keysFor(a))); err != nil {
 				return err
 			}
 			patience := usualAnswer
@@ -51,9 +54,9 @@ func planInput(job *Job, a pollArguments) (*tools.Action, error) {
 }
 
 // keysFor ends each line with enter, and the input too, unless it ends in a key such as ctrl-C.
-func keysFor(input string) string {
-	keys := strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(input)
-	if last := keys[len(keys)-1]; last >= ' ' && !strings.HasPrefix(keys, "\x1b") {
+func keysFor(a pollArguments) string {
+	keys := strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(a.Input)
+	if last := keys[len(keys)-1]; last >= ' ' && !a.NoEnter && !strings.HasPrefix(keys, "\x1b") {
 		return keys + "\r"
 	}
 	return keys

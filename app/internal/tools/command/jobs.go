@@ -31,6 +31,7 @@ type Job struct {
 	Command string
 	Process
 	out transcript.Scope
+	dir string
 
 	mu       sync.Mutex
 	reported string // the output at the last poll
@@ -104,7 +105,7 @@ func (j *Job) output() string {
 }
 
 func (s Shell) startJob(ctx context.Context, grant tools.Grant, cmd *exec.Cmd, source string) error {
-	job := &Job{Command: source, session: s.Jobs.Session, call: grant.Out.Parent}
+	job := &Job{Command: source, dir: cmd.Dir, session: s.Jobs.Session, call: grant.Out.Parent}
 	if running := slices.DeleteFunc(s.Jobs.List(), (*Job).hasEnded); len(running) >= maxRunningJobs {
 		return fmt.Errorf("%d jobs are running, which is the limit: stop one first", len(running))
 	}
@@ -172,6 +173,8 @@ type pollArguments struct {
 	Input string `json:"input,omitempty" help:"Typed, then enter"`
 	Wait  int    `json:"wait,omitempty" help:"Seconds to wait for its end"`
 	Stop  bool   `json:"stop,omitempty"`
+	// NoEnter types just the input's own keys.
+	NoEnter bool `json:"no_enter,omitempty" unlisted:"true"`
 }
 
 func (s Shell) planPoll(_ context.Context, a pollArguments) (*tools.Action, error) {

@@ -26,6 +26,8 @@ type draft struct {
 	// from is the folder that relative names start from.
 	from  string
 	edits []*checkpoint.Edit
+	// moved are the files whose content goes to another name, under which it could be read.
+	moved []string
 }
 
 // plan drafts a call. Why an edit fails tells what is in the file, so a failure passes the gate as a read.
@@ -50,7 +52,7 @@ func (f Files) plan(editable string, fill func(*draft) error) *tools.Action {
 		return action
 	}
 	edits, report, diff := d.summary(names)
-	action.Writes = paths
+	action.Reads, action.Writes = d.moved, paths
 	action.Preview, action.Language = diff, "diff"
 	action.Editable = editable
 	action.Run = func(ctx context.Context, grant tools.Grant) error {
@@ -138,6 +140,9 @@ func (d *draft) patch(part patch.File, secrets patch.Secrets) error {
 		}
 		if !source.After.Exists() {
 			return missingError(source.Path)
+		}
+		if part.To != "" && part.To != part.From {
+			d.moved = append(d.moved, source.Path)
 		}
 		file, source.After = source.After, checkpoint.File{}
 	}

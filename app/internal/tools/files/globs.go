@@ -6,7 +6,6 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,10 +24,9 @@ type globs struct {
 	ignoreCase bool
 }
 
-// parseGlobs reads patterns with spaces, or commas outside braces, between them.
 func parseGlobs(text string, starts ...string) (globs, error) {
 	g := globs{starts: starts}
-	patterns := regexp.MustCompile(`(?:\{[^}]*\}|\[[^\]]*\]|\\.|[^\s,])+`).FindAllString(text, -1)
+	patterns := tools.SplitGlobs(text)
 	if len(patterns) > 1 && !strings.Contains(text, "!") {
 		patterns = append(patterns, text) // it may be one name with a space in it
 	}

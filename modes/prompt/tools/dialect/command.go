@@ -89,7 +89,11 @@ func redirectPatch(d *draft) error {
 		folder = path.Join(workdir, folder)
 	}
 	d.tool = editor
-	d.arguments = map[string]any{"diff": patch}
+	// An edit ends at once. Any argument that the shell would refuse stays, for the editor to refuse.
+	for _, name := range []string{"command", "workdir", "timeout", "background"} {
+		d.remove(name)
+	}
+	d.arguments["diff"] = patch
 	if folder != "" {
 		d.arguments["workdir"] = folder
 	}

@@ -79,9 +79,14 @@ func resolve(table []tools.Tool, name string) (tools.Tool, map[string]any, error
 		}
 		names = append(names, tool.Name)
 	}
-	for _, tool := range table {
+	for _, tool := range append(slices.Clip(table), todoTool()) {
 		if implied, found := lookUp(dialects()[tool.Name].names, plain); found {
 			return tool, implied, nil
+		}
+	}
+	for _, web := range []string{"web_fetch", "web_search"} {
+		if _, isOtherName := lookUp(dialects()[web].names, plain); isOtherName || fold(web) == plain {
+			return tools.Tool{}, nil, fmt.Errorf("there is no tool named %.100q: the web is off for you, and only the user can turn it on", name)
 		}
 	}
 	return tools.Tool{}, nil, fmt.Errorf("there is no tool named %.100q; there are %s", name, strings.Join(names, ", "))

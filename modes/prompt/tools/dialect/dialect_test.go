@@ -60,7 +60,9 @@ func TestCallsBecomeOurs(t *testing.T) {
 		`mcp__db__query {"file_path": "a"}`:                                                            `mcp_db_query {"file_path": "a"}`,
 		`web_fetch {"prompt": "Sum up https://example.com/a."}`:                                        `web_fetch {"url":"https://example.com/a"} [prompt was not applied`,
 		`question {"questions": [{"question": "?", "options": [{"label": "a", "description": "b"}]}]}`: `ask_user {"options":["a: b"],"question":"?"}`,
-		`TodoWrite {}`: `there is no tool named "TodoWrite"; there are shell, `,
+		`Teleport {}`:              `there is no tool named "Teleport"; there are shell, `,
+		`WebSearch {"query": "a"}`: `there is no tool named "WebSearch": the web is off`,
+		`shell {"command": "apply_patch x", "stdin": "y"}`: `apply_diff {"diff":"x","stdin":"y"}`,
 	} {
 		got := translated(usualTools(), call)
 		assert.True(t, strings.HasPrefix(got, want), "%s gave %s", call, got)
@@ -83,4 +85,19 @@ func TestAListOfWordsReachesTheProgramUnchanged(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, "<"+strings.Join(words, "><")+">", string(output))
 	})
+}
+
+func TestCallsOfTheWebAndOfSkillsBecomeOurs(t *testing.T) {
+	table := toolsOf("web_fetch url", "web_search query", "activate_skill name arguments")
+	for call, want := range map[string]string{
+		`WebFetch {"url": "u", "prompt": "Sum it up"}`:                      `web_fetch {"url":"u"} [prompt was not applied: you get the page itself]`,
+		`webfetch {"url": "u", "format": "markdown"}`:                       `web_fetch {"url":"u"}`,
+		`WebSearch {"query": "q", "blocked_domains": []}`:                   `web_search {"query":"q"}`,
+		`WebSearch {"query": "q", "allowed_domains": ["a"]}`:                `web_search {"query":"q"} [allowed_domains was not applied: the results come from any site]`,
+		`websearch {"query": "q", "livecrawl": "fallback", "type": "auto"}`: `web_search {"query":"q"}`,
+		`google_web_search {"query": "q"}`:                                  `web_search {"query": "q"}`,
+		`Skill {"skill": "chart", "args": "a.csv"}`:                         `activate_skill {"arguments":"a.csv","name":"chart"}`,
+	} {
+		assert.Equal(t, want, translated(table, call))
+	}
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"workbench/modes/prompt/tools"
 )
 
 // rule carries one argument over to a draft.
@@ -30,6 +32,14 @@ func ifGiven(ours string) rule {
 		}
 		return d.set(ours, value)
 	}
+}
+
+// exactKeys is input that has its own enter, if it needs one.
+func exactKeys(d *draft, _ string, value any) error {
+	if value == "" {
+		return nil
+	}
+	return cmp.Or(d.set("input", value), d.set("no_enter", true))
 }
 
 // remark is for words to the user, which change nothing in any harness. They stay in the transcript.
@@ -113,9 +123,13 @@ func list(value any) []any {
 // globs adds patterns to the argument glob, each with a prefix.
 func globs(prefix string) rule {
 	return func(d *draft, _ string, value any) error {
-		for _, pattern := range list(value) {
-			if pattern != "" {
-				d.arguments[moreGlobs] = append(list(d.arguments[moreGlobs]), prefix+fmt.Sprint(pattern))
+		for _, item := range list(value) {
+			patterns := tools.SplitGlobs(fmt.Sprint(item))
+			if len(patterns) > 1 {
+				patterns = append(patterns, strings.Join(patterns, `\ `)) // it may be one name with a space in it
+			}
+			for _, pattern := range patterns {
+				d.arguments[moreGlobs] = append(list(d.arguments[moreGlobs]), prefix+pattern)
 			}
 		}
 		return nil
@@ -134,8 +148,14 @@ func joinGlobs(d *draft) error {
 }
 
 func fileType(d *draft, _ string, value any) error {
-	kind := fmt.Sprint(value)
-	return d.set("extensions", strings.Split(cmp.Or(extensions[kind], kind), ","))
+	var all []string
+	for _, item := range list(value) {
+		for _, kind := range tools.SplitGlobs(fmt.Sprint(item)) {
+			kind = strings.TrimLeft(kind, "*.")
+			all = append(all, strings.Split(cmp.Or(extensions[kind], kind), ",")...)
+		}
+	}
+	return d.set("extensions", all)
 }
 
 func outputMode(d *draft, name string, value any) error {
@@ -189,6 +209,14 @@ func oneQuestion(d *draft, _ string, value any) error {
 		return fmt.Errorf("ask one question in each call, as %s{question, options?}", d.tool.Name)
 	}
 	return nested(d, "the question", questions[0])
+}
+
+// questionType gives a question of yes or no its two options.
+func questionType(d *draft, _ string, value any) error {
+	if value != "yesno" || d.has("options") {
+		return nil
+	}
+	return d.set("options", []any{"Yes", "No"})
 }
 
 // labelOptions writes an option that is an object as one text.

@@ -132,7 +132,8 @@ var dialects = sync.OnceValue(func() map[string]dialect {
 			},
 			arguments: map[string]rule{
 				"job job_id bash_id shell_id task_id session_id": as("id"),
-				"chars":                 ifGiven("input"),
+				"chars":                 exactKeys,
+				"filter":                unless("", "all the new output is given"),
 				"timeout yield_time_ms": milliseconds("wait"),
 				"block":                 unless(true, "wait says how long to wait"),
 				"max_output_tokens":     unless(nil, "long output is cut, and read_block has the rest"),
@@ -157,16 +158,20 @@ var dialects = sync.OnceValue(func() map[string]dialect {
 			names: map[string]map[string]any{"ask_user_question question request_user_input": nil},
 			bare:  "question",
 			arguments: map[string]rule{
-				"questions": oneQuestion, "choices": as("options"), "header id type placeholder": remark,
+				"questions": oneQuestion, "choices": as("options"), "type": questionType, "header id placeholder": remark,
 				"multi_select multiple": unless(false, "the user picks one option, or types an answer"),
 			},
 			reshape: labelOptions,
+		},
+		todoName: {
+			names:     map[string]map[string]any{"todo_write write_todos update_plan": nil},
+			arguments: map[string]rule{"plan": as("todos"), remarks: remark},
 		},
 		"present_plan": {names: map[string]map[string]any{"exit_plan_mode": nil}, bare: "plan"},
 		"activate_skill": {
 			names:     map[string]map[string]any{"skill": nil},
 			bare:      "name",
-			arguments: map[string]rule{"skill": as("name")},
+			arguments: map[string]rule{"skill": as("name"), "args": as("arguments")},
 		},
 		"web_fetch": {
 			names:     map[string]map[string]any{"fetch": nil},
@@ -175,9 +180,15 @@ var dialects = sync.OnceValue(func() map[string]dialect {
 			reshape:   urlFromPrompt,
 		},
 		"web_search": {
-			names:     map[string]map[string]any{"google_web_search": nil},
-			bare:      "query",
-			arguments: map[string]rule{"q search_term": as("query"), "num_results": unless(nil, "the number of results is fixed")},
+			names: map[string]map[string]any{"google_web_search": nil},
+			bare:  "query",
+			arguments: map[string]rule{
+				"q search_term":                      as("query"),
+				"num_results context_max_characters": unless(nil, "the size of the answer is fixed"),
+				"allowed_domains blocked_domains":    unless([]any{}, "the results come from any site"),
+				"type":                               unless("auto", "there is one kind of search"),
+				"livecrawl":                          unless("fallback", "web_fetch gets a page as it is now"),
+			},
 		},
 	}
 })
