@@ -18,7 +18,7 @@ func withoutFixtures(text string, matches []Match) []Match {
 		}
 		value := text[m.Start:m.End]
 		inString := strings.ContainsAny(text[lineStart(text, m.Start):m.Start], quotes) || strings.Count(text[max(0, m.Start-longestLine):m.Start], "`") > 0
-		return inString && isFixture(value, m.Why)
+		return inString && (isFixture(value, m.Why) || isDecodedHex(text, m))
 	})
 }
 
@@ -36,4 +36,9 @@ func isRealLogin(encoded string) bool {
 	login, _ := base64.StdEncoding.DecodeString(encoded) // what cannot be decoded is no login
 	_, secret, _ := strings.Cut(string(login), ":")
 	return strings.IndexFunc(string(login), func(r rune) bool { return r < ' ' || r > '~' }) < 0 && Unguessable(secret)
+}
+
+// isDecodedHex reports whether a value is a test vector on its way to bytes, as in fromHex("…").
+func isDecodedHex(text string, m Match) bool {
+	return strings.Contains(strings.ToLower(text[lineStart(text, m.Start):m.Start]), "hex(")
 }

@@ -11,16 +11,24 @@ type form struct {
 	read      func(text string, sign, after int) (value, bool)
 }
 
-const whyFlag = "a password in a command"
+const (
+	whyFlag   = "a password in a command"
+	whyPgpass = "a line of .pgpass"
+	whySigned = "the signature of an address"
+)
 
 var forms = [...]form{
 	{"://", "a password in an address", urlPassword}, {"@tcp(", "a password in an address", dsnPassword},
-	{":5432:", "a line of .pgpass", pgpassPassword},
-	{" -u ", whyFlag, userPassword}, {" --user ", whyFlag, userPassword},
+	{":5432:", whyPgpass, pgpassPassword}, {":6432:", whyPgpass, pgpassPassword}, {":5433:", whyPgpass, pgpassPassword}, {"*:*:", whyPgpass, pgpassPassword},
+	{"&sig=", whySigned, signature}, {"Signature=", whySigned, signature},
+	{" -u ", whyFlag, login("curl", ':')}, {" --user ", whyFlag, login("curl", ':')}, {" -a ", whyFlag, login("http ", ':')},
+	{" -U ", whyFlag, login("smbclient", '%')}, {"sqlplus ", whyFlag, oraclePassword}, {"oracle:thin:", "a password in an address", oraclePassword},
+	{"| chpasswd", whyFlag, pipedLogin}, {"| sudo chpasswd", whyFlag, pipedLogin}, {"htpasswd -", whyFlag, lastWord},
+	{"-SecureString ", whyFlag, nextString}, {"_connect(", "a password in a call", thirdArgument},
 	{" -p", whyFlag, passwordFlag}, {" -a ", whyFlag, passwordFlag}, {" -P ", whyFlag, passwordFlag}, {" -w ", whyFlag, passwordFlag},
-	{" BY '", "a password in SQL", identifiedBy}, {" by '", "a password in SQL", identifiedBy},
+	{" BY '", "a password in SQL", identifiedBy}, {` BY "`, "a password in SQL", identifiedBy}, {" by '", "a password in SQL", identifiedBy},
 	{"Bearer ", "a bearer token", bearer}, {"--password-stdin", whyFlag, pipedPassword},
-	{"login(", "a password in a call", lastArgument}, {"getConnection(", "a password in a call", lastArgument},
+	{"login(key=", "a password in a call", nextString}, {"login(", "a password in a call", lastArgument}, {"getConnection(", "a password in a call", lastArgument},
 	{"hooks.slack.com/services/", "a webhook", webhook}, {"discord.com/api/webhooks/", "a webhook", webhook},
 }
 
@@ -165,17 +173,71 @@ func hostSign(address string) int {
 	return strings.LastIndexByte(address, '@')
 }
 
-// userPassword reads curl's user:password, but not docker's user:group.
-func userPassword(text string, sign, after int) (value, bool) {
-	const reach = 300
-	user := skip(text, skip(text, after, other), word)
+// login reads the password in user:password after a program's flag. To another, the flag may give user:group.
+func login(program string, separator byte) func(string, int, int) (value, bool) {
+	return func(text string, sign, after int) (value, bool) {
+		const reach = 300
+		if !strings.Contains(text[max(0, sign-reach):sign+1], program) {
+			return value{}, false
+		}
+		return afterUser(text, after, separator)
+	}
+}
+
+func afterUser(text string, at int, separator byte) (value, bool) {
+	user := skip(text, skip(text, at, other), word)
 	if byteAt(text, user) == '@' {
 		user = skip(text, user+1, word)
 	}
-	if byteAt(text, user) != ':' || !strings.Contains(text[max(0, sign-reach):sign], "curl") {
+	if byteAt(text, user) != separator {
 		return value{}, false
 	}
 	return passwordAt(text, user+1, variable)
+}
+
+// oraclePassword reads user/password@database.
+func oraclePassword(text string, _, after int) (value, bool) {
+	v, _ := afterUser(text, after, '/')
+	if host := strings.LastIndexByte(v.text, '@'); host >= 0 {
+		v.text = v.text[:host]
+	}
+	return v, v.isSecret()
+}
+
+// pipedLogin reads echo 'user:password' | chpasswd.
+func pipedLogin(text string, sign, after int) (value, bool) {
+	pair, _ := pipedPassword(text, sign, after)
+	if pair.text == "" {
+		return value{}, false
+	}
+	return afterUser(text, pair.start, ':')
+}
+
+// lastWord reads htpasswd -b file user password.
+func lastWord(text string, _, after int) (value, bool) {
+	line := text[after:lineEnd(text, after)]
+	flags, _, _ := strings.Cut(line, " ")
+	v, secret := passwordAt(text, after+strings.LastIndexByte(line, ' ')+1, variable)
+	return v, secret && strings.Contains(flags, "b")
+}
+
+func nextString(text string, _, after int) (value, bool) {
+	v, secret := passwordAt(text, after, bare)
+	return v, secret && v.quoted
+}
+
+// thirdArgument reads connect("host", "user", "password").
+func thirdArgument(text string, _, after int) (value, bool) {
+	list := mention{text: text, secrecy: password}.strings(after)
+	if len(list) < 3 {
+		return value{}, false
+	}
+	return list[2], list[2].isSecret()
+}
+
+func signature(text string, sign, after int) (value, bool) {
+	v, secret := passwordAt(text, after, beside)
+	return v, secret && strings.Contains(text[lineStart(text, sign):sign], "?")
 }
 
 // passwordFlags are the short flags that take a password, by how the program's name begins.

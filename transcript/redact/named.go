@@ -57,18 +57,26 @@ func named(text string) (matches []Match) {
 		if m.secrecy == ordinary || !m.isName() {
 			continue
 		}
-		for _, v := range m.values() {
-			isSecret := v.isSecret()
-			if isSecret {
-				matches = append(matches, v.match())
+		take := func(values []value) {
+			for _, v := range values {
+				isSecret := v.isSecret()
+				if isSecret {
+					matches = append(matches, v.match())
+				}
+				// Reading a long value again for each name in it would take quadratic time.
+				if isSecret || len(v.text) > longestName {
+					at = max(at, v.start+len(v.text))
+				}
 			}
-			// Reading a long value again for each name in it would take quadratic time.
-			if isSecret || len(v.text) > longestName {
-				at = max(at, v.start+len(v.text))
-			}
+		}
+		take(m.values())
+		if at == m.end {
+			take(m.inRecord())
+			take(m.members())
 		}
 		if at == m.end {
 			matches = append(matches, tables.column(m)...)
+			take(m.nearby())
 		}
 	}
 	return matches
@@ -89,7 +97,7 @@ func (m mention) values() []value {
 	case strings.HasPrefix(text[next:], "<- "):
 		return m.assigned(next+len("<- "), false)
 	case c == '\n' || c == '\r':
-		return m.valueAbove()
+		return nil
 	case c == '=' || c == ':':
 		return m.afterSign(next)
 	case c == '>' && next == closed && byteAt(text, m.start-1) != '/':
@@ -118,6 +126,10 @@ func (m mention) afterSign(sign int) []value {
 		}
 	case ":=", "=>":
 		at++
+	case ":-":
+		if strings.HasSuffix(text[:m.start], "${") { // a variable's default
+			at++
+		}
 	}
 	if text[sign] == '=' && sign == m.end && m.isVariable() {
 		v := m.valueAt(at, variable)
@@ -240,8 +252,22 @@ func (m mention) nextCell(bar int) []value {
 			return nil
 		}
 		v.text, _, _ = strings.Cut(v.text, ",")
+		return []value{v}
 	}
-	return []value{v}
+	// A table that is turned on its side has one in each further cell.
+	values := []value{v}
+	for {
+		end := v.start + len(v.text)
+		at = skipAny(m.text, end, blanks+"|│")
+		if len(v.text) > longestName || classify(v.text) != ordinary && !v.isSecret() { // another name reads on from there
+			return values
+		}
+		if !strings.ContainsAny(m.text[end:at], "|│") || byteAt(m.text, at) <= ' ' {
+			return values
+		}
+		v = m.valueAt(at, beside)
+		values = append(values, v)
+	}
 }
 
 // content reads <name>value</name>.
@@ -305,9 +331,10 @@ func (m mention) neighbour() (at int, found bool) {
 		if at-start > len("parametervalue") {
 			return 0, false
 		}
-		switch strings.ToLower(text[start:at]) {
-		case "value", "val", "parametervalue", "secretstring", "default", "defaultvalue":
+		if isValueField(text[start:at]) {
 			return afterField(text, at)
+		}
+		switch strings.ToLower(text[start:at]) {
 		case "string", "td":
 			if text[start-1] == '<' {
 				return afterField(text, at)
@@ -318,18 +345,6 @@ func (m mention) neighbour() (at int, found bool) {
 		}
 	}
 	return 0, false
-}
-
-// valueAbove reads `- value: …` and then `name: DB_PASSWORD`.
-func (m mention) valueAbove() []value {
-	if !strings.HasSuffix(strings.TrimRight(m.text[:m.start], quotes), "  name: ") {
-		return nil
-	}
-	above := skipAny(m.text, lineStart(m.text, max(0, lineStart(m.text, m.start)-1)), blanks)
-	if !strings.HasPrefix(m.text[above:], "- value:") {
-		return nil
-	}
-	return m.assigned(above+len("- value:"), true)
 }
 
 // afterField steps over the sign after the name of a field.

@@ -41,7 +41,7 @@ func classify(name string) secrecy {
 	result, previous := ordinary, ""
 	for _, w := range words(name) {
 		switch {
-		case hasAnySuffix(w, "password", "passwords", "passwd", "passphrase", "passcode", "requirepass", "dbpass", "storepass", "keypass", "sshpass", "rootpw", "bindpw", "masterauth"):
+		case hasAnySuffix(w, "password", "passwords", "passwd", "passwort", "authtok", "passphrase", "passcode", "requirepass", "dbpass", "storepass", "keypass", "sshpass", "rootpw", "bindpw", "masterauth"):
 			result = password
 		case w == "pass" && previous != "" && !countsPasses(previous), w == "pwd" && name != "PWD", w == "pw":
 			result = password
@@ -51,7 +51,7 @@ func classify(name string) secrecy {
 			result = credential
 		case w == "key":
 			result = keyAfterWord(previous)
-		case w == "auth", w == "cookie", w == "secrets", previous != "" && w == "keys", w == "pat" && previous != "" && classesOf(name)&lower == 0:
+		case w == "auth", w == "cookie", w == "secrets", w == "creds", w == "salt" && previous != "", previous != "" && w == "keys", w == "pat" && previous != "" && classesOf(name)&lower == 0:
 			result = max(result, someKey)
 		case describesSecret(w):
 			result = ordinary
@@ -80,7 +80,8 @@ func nextHint(text string, from int) int {
 		}
 		switch last {
 		case 'p'<<24 | 'a'<<16 | 's'<<8 | 's', 's'<<24 | 'e'<<16 | 'c'<<8 | 'r', 'c'<<24 | 'r'<<16 | 'e'<<8 | 'd',
-			'o'<<24 | 'n'<<16 | 'i'<<8 | 'd', 's'<<24 | 's'<<16 | 'i'<<8 | 'd', ('_'|0x20)<<24 | 'p'<<16 | 'a'<<8 | 't':
+			'o'<<24 | 'n'<<16 | 'i'<<8 | 'd', 's'<<24 | 's'<<16 | 'i'<<8 | 'd', ('_'|0x20)<<24 | 'p'<<16 | 'a'<<8 | 't',
+			's'<<24 | 'a'<<16 | 'l'<<8 | 't':
 			return i
 		}
 		if last&0xFFFF == 'p'<<8|'w' {

@@ -108,6 +108,9 @@ func TestOrdinaryTextPasses(t *testing.T) {
 		"-----BEGIN CERTIFICATE-----\n" + keyLine + "\n-----END CERTIFICATE-----",
 		"arguments must be KEY=VALUE", "KEY=customer_id", "password = password1", "api_key = OPENAI_KEY_V2", `first_pass = "tokenize"`,
 		"password: password\n", "password: SecretStr\n", "Password: incorrect\n", `BAD_PASSWORD = "Wrong login details"`,
+		`{"password": null, "id": "a8f3k2Zq81"}`, `connect(password=pw, host="db-x7k2p9q")`, `password = vault.read("prod/db2/pw")`, `token = os.environ["GHTOKEN"]`,
+		"3fa8c9d Merge token refresh into 9c1d2e3f4a", "- name: API_TOKEN\n- name: BUILD\n  value: a8f3k2Zq81\n", `password = raw.decode("utf-8-sig")`,
+		"secrets:\n  db:\n    name: db-x7k2p9q4\nimage: 3fa8c9d1e7\n", `deploy --token $T --commit "3fa8c9d1e7"`,
 		"docker run -u postgres:postgres db", "the password is kept", "ssh://git@host/a", "ENV PATH /usr/bin", "set -x",
 		"mysql -p production", "mkdir -p mysql/data", "mysql; mkdir -p data1", "docker run --name mongo -p 27017:27017 mongo", "gzip -P level9",
 		`Signer(secret_key="new-secret-2024")`, `JOIN_KEY = "customer_id"`, `dict(token="##ization2")`, `"@inquirer/password": "^4.0.10"`,
@@ -206,6 +209,7 @@ func TestAnyMixOfSyntaxGivesSoundMatches(t *testing.T) {
 		"password", "API_KEY", "key", "auth", "value", "name: ", "token", "=", ":", " ", "\n", "\r\n", "\t", `"`, "'", `\`, ",", ";", "(", ")", "[", "]",
 		"<", ">", "</", "</th>", "</td>", "<tr>", "|", "│", "é", "://", "@", "@tcp(", ":5432:", "VALUES", "COPY ", " FROM stdin;", "Cookie: ", "login(", "-", "Zq8xT3mVb7",
 		"mysql -p", "echo ", "--password-stdin", "Bearer ", ".", "p\x17", "\x7fpat",
+		"passwords", "{", "}", "#", " for ", `"""`, "${", ":-", "\nName: ", "   ", "- ", "--", "sqlplus ", "/", "| chpasswd", "htpasswd -", "_connect(", "&sig=", "*:*:",
 	}
 	r := knowing("Zq8xT3mVb7")
 	rapid.Check(t, func(t *rapid.T) {
@@ -233,7 +237,7 @@ func BenchmarkRedact(b *testing.B) {
 			random.IntN(60), random.IntN(1e6), random.Uint64(), random.IntN(900))
 	}
 	texts := map[string]string{"log": log.String()}
-	for name, unit := range map[string]string{"one word": "a", "signs": "token=", "urls": "://", "dots": "SG.", "hooks": "hooks.slack.com/services/", "words": "password ", "heads": "password  a\n", "lists": `token=["a",`, "fences": "-----END PRIVATE KEY-----"} {
+	for name, unit := range map[string]string{"one word": "a", "signs": "token=", "urls": "://", "dots": "SG.", "hooks": "hooks.slack.com/services/", "words": "password ", "heads": "password  a\n", "lists": `token=["a",`, "rows": `["password","a"],`, "cells": "password | ", "members": "[passwords]\na=b\n", "nested": "secrets={", "series": "0    a\nName: password,\n", "records": "name: password\n", "fences": "-----END PRIVATE KEY-----"} {
 		texts[name] = strings.Repeat(unit, 1<<20/len(unit))
 	}
 	r := knowing(body, "hunter2")

@@ -24,8 +24,18 @@ type tables struct {
 func (t *tables) column(m mention) []Match {
 	text := m.text
 	before, after := byteAt(text, m.start-1), byteAt(text, m.end)
-	if m.secrecy == someKey && (m.name() == "KEY" || !m.isVariable()) || m.start > t.headEnd && m.start < t.end || !bordersCell(before) || !bordersCell(after) {
+	if m.secrecy == someKey && (m.name() == "KEY" || !m.isVariable()) || m.start > t.headEnd && m.start < t.end {
 		return nil
+	}
+	if cells, rowsEnd := listedColumn(m); cells != nil {
+		t.headEnd, t.end = m.end, rowsEnd
+		return secretCells(m, cells)
+	}
+	if !bordersCell(before) || !bordersCell(after) {
+		return nil
+	}
+	if cells := seriesAbove(m); cells != nil {
+		return secretCells(m, cells)
 	}
 	start, end := lineStart(text, m.start), lineEnd(text, m.end)
 	if end-start >= longestLine || text[start:end] == t.lastHead && m.start-start == t.lastPlace && m.start < t.lastEnd {
@@ -100,7 +110,7 @@ func printedColumn(m mention, start, end int) (cells []cell, rowsEnd int) {
 	separator := separatorOf(text[start:end])
 	head := split(text, start, end, separator)
 	place := slices.IndexFunc(head, func(c cell) bool { return c.start <= m.start && m.start < c.start+len(c.text) })
-	if place < 0 || len(head[place].text) > 2*len(m.name()) || separator == "" && !isAlignedHead(text[start:end], head) {
+	if place < 0 || !isHeadOf(head[place].text, m) || separator == "" && !isAlignedHead(text[start:end], head) {
 		return nil, 0
 	}
 	if len(head) == 1 && (m.name() == "pass" || separator != "" && strings.Contains(",;", separator)) {
@@ -136,6 +146,31 @@ func printedColumn(m mention, start, end int) (cells []cell, rowsEnd int) {
 		}
 	}
 	return cells, end
+}
+
+// isHeadOf reports whether a cell is little more than the name, or a few words that end in it.
+func isHeadOf(head string, m mention) bool {
+	const mostWords = 3
+	return len(head) <= 2*len(m.name()) || strings.HasSuffix(head, " "+m.name()) && len(strings.Fields(head)) <= mostWords
+}
+
+// seriesAbove reads the rows of a pandas Series, whose name is in its last line.
+func seriesAbove(m mention) (cells []cell) {
+	text := m.text
+	start := m.start - len("Name: ")
+	if start < 1 || text[start-1:m.start] != "\nName: " || byteAt(text, m.end) != ',' {
+		return nil
+	}
+	for start > 0 && text[start-1] == '\n' {
+		start = lineStart(text, start-1)
+		line := text[start:lineEnd(text, start)]
+		gap := strings.LastIndex(line, "   ")
+		if gap < 0 || strings.HasPrefix(line, "Name: ") {
+			break
+		}
+		cells = append(cells, cell{line[gap+3:], start + gap + 3})
+	}
+	return cells
 }
 
 // separatorOf is what stands between a head's names. It is empty where they are lined up with blanks.

@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // insertedColumn reads INSERT INTO t (a, password) VALUES ('x', '…'), ('y', '…').
 func insertedColumn(m mention, lineStart int) (cells []cell, end int) {
@@ -86,4 +89,52 @@ func htmlColumn(m mention) (cells []cell, end int) {
 		}
 	}
 	return cells, len(text)
+}
+
+// listedColumn reads rows that are lists, after a list of names: [("user", "password"), ("ann", "…")].
+func listedColumn(m mention) (cells []cell, end int) {
+	const mostBetween = len(`], "values": [[`)
+	text := m.text
+	if !isQuote(byteAt(text, m.start-1)) || byteAt(text, m.end) != text[m.start-1] {
+		return nil, 0
+	}
+	start := lineStart(text, m.start)
+	head, end := listItems(text, start+strings.LastIndexAny(text[start:m.start], "[(")+1)
+	place := slices.IndexFunc(head, func(c cell) bool { return c.start == m.start })
+	for place >= 0 && len(head) > 1 {
+		from := skipAny(text, end, "]), \r\n")
+		open := strings.IndexAny(text[from:min(len(text), from+mostBetween)], "[(")
+		if open < 0 {
+			break
+		}
+		row, rowEnd := listItems(text, skipAny(text, from+open, "[( \r\n"))
+		if len(row) != len(head) {
+			break
+		}
+		cells = append(cells, row[place])
+		end = rowEnd
+	}
+	return cells, end
+}
+
+// listItems reads strings and plain words up to a closing bracket. Anything else makes it no list.
+func listItems(text string, at int) (items []cell, end int) {
+	for limit := at + longestLine; at < limit; at++ {
+		at = skipAny(text, at, blanks)
+		item := cell{start: at}
+		if quote := byteAt(text, at); isQuote(quote) {
+			closing := quoteEnd(text[:min(len(text), at+longestLine)], at+1, quote)
+			item = cell{text[at+1 : closing], at + 1}
+			at = closing + 1
+		} else {
+			at = skip(text, at, word)
+		}
+		items = append(items, item)
+		if c := byteAt(text, at); c == ']' || c == ')' {
+			return items, at
+		} else if c != ',' {
+			break
+		}
+	}
+	return nil, at
 }

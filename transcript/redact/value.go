@@ -63,7 +63,7 @@ func (v value) read(text string, at int) value {
 
 // openingQuote finds the quote of a string that begins at a position, after any escape or prefix, or returns -1.
 func openingQuote(text string, at int) int {
-	if c := byteAt(text, at); c == '\\' || c == 'b' || c == 'r' || c == 'u' || c == 'N' {
+	if c := byteAt(text, at); c == '\\' || c == 'b' || c == 'r' || c == 'u' || c == 'N' || c == '@' {
 		at++
 	}
 	if !isQuote(byteAt(text, at)) {
