@@ -34,6 +34,7 @@ import (
 	"workbench/kernel"
 	"workbench/modes"
 	"workbench/modes/code"
+	"workbench/modes/code/lineage"
 	"workbench/modes/prompt"
 	"workbench/modes/prompt/tools"
 	"workbench/modes/shell"
@@ -243,6 +244,9 @@ func wireSafety(s *Session) (err error) {
 		Host: s, DataDir: config.DataDir(), Interactive: s.opts.Interactive, Rewind: s.curator.Rewind, Kernel: s.code,
 		Folders:     func() []string { return s.permissions.Folders() },
 		SessionFile: func() string { return s.transcripts.currentFile().Path() },
+		Restored: func(calls []transcript.ID, names []string, redo bool) {
+			s.code.Lineage().Restored(s.Log(), lineage.Undo{Calls: calls, Names: names, Redo: redo})
+		},
 		UserHasJobs: func() bool { return s.shell.Jobs() > 0 },
 	})
 	s.transcripts.follow(s.Undo.Adopt)
