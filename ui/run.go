@@ -68,6 +68,8 @@ type Options struct {
 	Submit []app.Input
 	// Seat is where an earlier screen left off.
 	Seat Seat
+	// Typed, if set, gets the seat after each key. It runs on the screen's goroutine.
+	Typed func(Seat) `json:"-"`
 }
 
 // Seat is what a screen holds that its session does not.
@@ -109,6 +111,9 @@ func Run(ctx context.Context, session *app.Session, terminal Terminal, opts Opti
 		if ctx.Err() == nil { // keys still arrive after a quit
 			w.HandleKey(key)
 		}
+		if opts.Typed != nil {
+			opts.Typed(w.seat())
+		}
 		return nil
 	})
 	go func() {
@@ -117,9 +122,11 @@ func Run(ctx context.Context, session *app.Session, terminal Terminal, opts Opti
 		application.QueueUpdate(application.Stop)
 	}()
 	err := application.Run()
-	w.exit.Seat = Seat{Draft: w.composer.Input(), LastQueue: w.LastQueue}
+	w.exit.Seat = w.seat()
 	return w.exit, err
 }
+
+func (w *workspace) seat() Seat { return Seat{Draft: w.composer.Input(), LastQueue: w.LastQueue} }
 
 // borrowedScreen keeps tview from starting, clearing and ending the terminal.
 type borrowedScreen struct {

@@ -29,6 +29,8 @@ const (
 	Lost Departure = iota
 	// Detached asks the session to stay.
 	Detached
+	// Unsaved leaves something that only the host holds, so the session stays even if it is empty.
+	Unsaved
 	// Quit ends the session, unless another screen has it.
 	Quit
 )
@@ -89,7 +91,7 @@ func (v *Visit) Leave(how Departure) Outcome {
 // it does neither, and says whether to look again.
 func (h *host) settle(how Departure, arrivals int) (again bool, arrivalsNow int) {
 	canStay := how != Quit && h.Listed && h.Session.Settings().Detach.Enabled && h.listing.Publish(h.Session.ID()) == nil
-	asked := how == Detached && h.Session.Log().Snapshot().Exchanges() > 0
+	asked := how == Unsaved || how == Detached && h.Session.Log().Snapshot().Exchanges() > 0
 	stays := canStay && (asked || hasSomethingToLose(h.ending, h.Session))
 
 	h.mu.Lock()

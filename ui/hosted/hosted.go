@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"sync"
 
 	"workbench/app"
 	"workbench/app/host"
@@ -34,11 +33,7 @@ type Arrival struct {
 // Screens are all the screens of one session, past and present. Any goroutine may use it.
 type Screens struct {
 	session *app.Session
-
-	mu sync.Mutex
-	// drafts are the seats that were left with text in them, and last is the newest of any.
-	drafts []ui.Seat
-	last   ui.Seat
+	seats   seats
 }
 
 // New takes up any draft that the session ended with.
@@ -46,16 +41,16 @@ func New(session *app.Session) *Screens {
 	s := &Screens{session: session}
 	var seat ui.Seat
 	if json.Unmarshal([]byte(session.Log().Fact(draftFact)), &seat.Draft) == nil {
-		s.drafts = append(s.drafts, seat)
+		s.seats.left = append(s.seats.left, seat)
 		session.Log().Set(draftFact, "")
 	}
 	return s
 }
 
-// SaveDraft records the newest draft that no screen has taken up. A slash command's may hold a key, and is dropped.
+// SaveDraft records the newest draft that no screen has taken up.
 func (s *Screens) SaveDraft() {
-	draft := s.takeSeat().Draft
-	if draft.Text == "" || strings.HasPrefix(strings.TrimSpace(draft.Text), "/") {
+	draft, found := s.seats.draftToKeep()
+	if !found {
 		return
 	}
 	if encoded, err := json.Marshal(draft); err == nil {
@@ -63,28 +58,14 @@ func (s *Screens) SaveDraft() {
 	}
 }
 
-func (s *Screens) takeSeat() ui.Seat {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.drafts) > 0 {
-		seat := s.drafts[len(s.drafts)-1]
-		s.drafts = s.drafts[:len(s.drafts)-1]
-		return seat
-	}
-	seat := s.last
-	if console := s.session.Console(); console != nil && console.FullScreen() && seat.LastQueue == "" {
+// takeSeat is where a new screen starts.
+func (s *Screens) takeSeat() (*sitter, ui.Seat) {
+	sitter, seat := s.seats.take()
+	console := s.session.Console()
+	if seat.Draft.Text == "" && seat.LastQueue == "" && console != nil && console.FullScreen() {
 		seat.Draft.Mode = modes.Shell
 	}
-	return seat
-}
-
-func (s *Screens) leaveSeat(seat ui.Seat) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if seat.Draft.Text != "" {
-		s.drafts = append(s.drafts, seat)
-	}
-	s.last = ui.Seat{Draft: app.Input{Mode: seat.Draft.Mode}, LastQueue: seat.LastQueue}
+	return sitter, seat
 }
 
 // Serve shows the session on a front's terminal, until one of them ends.
@@ -97,8 +78,10 @@ func (s *Screens) Serve(visit *host.Visit) {
 	}
 	s.welcome(visit, arrival)
 	remote := tty.Borrow(visit.Ending, visit.Conn, visit.File, arrival.Environ)
-	arrival.Screen.Seat = s.takeSeat()
-	exit := ui.Exit{Seat: arrival.Screen.Seat}
+	sitter, seat := s.takeSeat()
+	arrival.Screen.Seat = seat
+	arrival.Screen.Typed = func(now ui.Seat) { s.seats.update(sitter, now) }
+	exit := ui.Exit{Seat: seat}
 	err = remote.Show(func(ctx context.Context, terminal *tty.Terminal) (err error) {
 		exit, err = ui.Run(ctx, s.session, terminal, arrival.Screen)
 		return err
@@ -112,7 +95,11 @@ func (s *Screens) Serve(visit *host.Visit) {
 	case exit.Detach:
 		how = host.Detached
 	}
-	s.leaveSeat(exit.Seat)
+	s.seats.leave(sitter, exit.Seat)
+	// A session has no file before its first exchange.
+	if _, hasDraft := s.seats.draftToKeep(); hasDraft && how != host.Quit && s.session.Log().Snapshot().Exchanges() == 0 {
+		how = host.Unsaved
+	}
 	stopped := visit.Ending.Err() != nil
 	outcome := visit.Leave(how)
 	farewell := tty.Farewell{Attach: exit.Attach}

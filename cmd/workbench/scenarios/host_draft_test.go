@@ -1,0 +1,27 @@
+package scenarios
+
+import (
+	"testing"
+
+	"workbench/cmd/testkit/drive"
+)
+
+func TestHostKeepsTheDraftOfAFirstInput(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	s := h.Start("-p")
+	s.Type("a long first prompt")
+	s.WaitFor("a long first prompt")
+	s.Close()
+	h.Start("-c").WaitFor("››› a long first prompt")
+}
+
+func TestHostHandsOnTheDraftOfALinkThatSeemsAlive(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	dead := h.Start("-p")
+	run(dead, 0, "!true")
+	dead.Type("half a thought")
+	dead.WaitFor("half a thought")
+	h.Start("-c").WaitFor("››› half a thought")
+}
