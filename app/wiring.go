@@ -130,9 +130,10 @@ func wire(s *Session) error {
 func wireShell(s *Session) {
 	s.shell = shells.New(shells.Options{Host: s, First: shell.Options{
 		Host: s, Shell: os.Getenv("SHELL"), Dir: s.opts.Dir, Environ: os.Environ(),
-		Unattended: !s.opts.Interactive,
-		Private:    s.Private,
-		Cleared:    func() { s.intendFrom(modes.Shell, ClearView{}) },
+		Unattended:   !s.opts.Interactive,
+		Private:      s.Private,
+		AsksPassword: s.notifier.AskedPassword,
+		Cleared:      func() { s.intendFrom(modes.Shell, ClearView{}) },
 	}})
 	s.modes[modes.Shell] = s.shell
 	s.queues.frontShell = s.shell.Front
@@ -199,6 +200,7 @@ func wireKernel(s *Session) error {
 	}
 	opts := code.Options{
 		Host: s, Name: s.Settings().Kernel.Name, Attach: s.opts.Attach, Machine: machine,
+		Follows: shells.LoginVariables,
 		Compose: func(text string) {
 			s.intendFrom(modes.Code, Compose{Input{Mode: modes.Code, Text: text, Literal: true}})
 		},

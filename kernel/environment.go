@@ -15,7 +15,8 @@ import (
 // program's, so a kernel starts in whatever the user has activated since.
 type Environment []string
 
-func (e Environment) get(name string) string {
+// Get is the value of a variable, or empty.
+func (e Environment) Get(name string) string {
 	for _, entry := range slices.Backward(e) {
 		if value, found := strings.CutPrefix(entry, name+"="); found {
 			return value
@@ -26,12 +27,12 @@ func (e Environment) get(name string) string {
 
 func (e Environment) with(entries ...string) Environment { return slices.Concat(e, entries) }
 
-func (e Environment) expand(text string) string { return os.Expand(text, e.get) }
+func (e Environment) expand(text string) string { return os.Expand(text, e.Get) }
 
 // programs lists each program of a name on PATH. Relative entries would search the project.
 func (e Environment) programs(name string) []string {
 	var found []string
-	for _, dir := range filepath.SplitList(e.get("PATH")) {
+	for _, dir := range filepath.SplitList(e.Get("PATH")) {
 		if path := filepath.Join(dir, name); filepath.IsAbs(dir) && isProgram(path) {
 			found = append(found, path)
 		}
@@ -56,14 +57,14 @@ func isProgram(path string) bool {
 
 // dataDir is the user's Jupyter folder.
 func (e Environment) dataDir() string {
-	usual := filepath.Join(cmp.Or(e.get("XDG_DATA_HOME"), filepath.Join(e.get("HOME"), ".local/share")), "jupyter")
+	usual := filepath.Join(cmp.Or(e.Get("XDG_DATA_HOME"), filepath.Join(e.Get("HOME"), ".local/share")), "jupyter")
 	if runtime.GOOS == "darwin" {
-		usual = filepath.Join(e.get("HOME"), "Library/Jupyter")
+		usual = filepath.Join(e.Get("HOME"), "Library/Jupyter")
 	}
-	return cmp.Or(e.get("JUPYTER_DATA_DIR"), usual)
+	return cmp.Or(e.Get("JUPYTER_DATA_DIR"), usual)
 }
 
 // runtimeDir holds the connection files of running kernels.
 func (e Environment) runtimeDir() string {
-	return cmp.Or(e.get("JUPYTER_RUNTIME_DIR"), filepath.Join(e.dataDir(), "runtime"))
+	return cmp.Or(e.Get("JUPYTER_RUNTIME_DIR"), filepath.Join(e.dataDir(), "runtime"))
 }

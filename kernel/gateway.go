@@ -36,7 +36,7 @@ func NewGateway(address string, env Environment) (*Gateway, error) {
 	if base.User != nil {
 		return nil, errors.New("a gateway's URL takes no user or password: end it with ?token=TOKEN, or set JUPYTER_TOKEN")
 	}
-	token := cmp.Or(base.Query().Get("token"), env.get("JUPYTER_TOKEN"))
+	token := cmp.Or(base.Query().Get("token"), env.Get("JUPYTER_TOKEN"))
 	// The URL that a server prints, and that people copy, is that of its web page.
 	path := strings.TrimRight(base.Path, "/")
 	path = strings.TrimSuffix(strings.TrimSuffix(path, "/tree"), "/lab")
@@ -140,7 +140,7 @@ func (g *Gateway) Start(ctx context.Context, name string) (*Client, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, startLimit, errSlowStart)
 	defer cancel()
 	// Enterprise Gateway hands these to the cluster.
-	passed := map[string]string{"KERNEL_USERNAME": g.env.get("USER")}
+	passed := map[string]string{"KERNEL_USERNAME": g.env.Get("USER")}
 	for _, entry := range g.env {
 		if key, value, _ := strings.Cut(entry, "="); strings.HasPrefix(key, "KERNEL_") {
 			passed[key] = value

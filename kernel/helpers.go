@@ -132,3 +132,23 @@ func (c *Client) Chdir(ctx context.Context, dir string) error {
 	_, err := c.printed(ctx, "setwd("+literal(dir)+")")
 	return err
 }
+
+// Setenv sets variables in a kernel on this machine, if its language is Python or R. An empty value unsets one.
+func (c *Client) Setenv(ctx context.Context, values map[string]string) error {
+	switch {
+	case c.Gateway != "" || !canMove(c.Language):
+		return nil
+	case c.Language == python:
+		return c.helper(ctx, "setup", "set_environment("+literal(values)+")", nil)
+	}
+	var code strings.Builder
+	for name, value := range values {
+		if value == "" {
+			fmt.Fprintf(&code, "Sys.unsetenv(%s)\n", literal(name))
+		} else {
+			fmt.Fprintf(&code, "Sys.setenv(%s = %s)\n", literal(name), literal(value))
+		}
+	}
+	_, err := c.printed(ctx, code.String())
+	return err
+}

@@ -32,9 +32,9 @@ type Interpreter struct {
 // Interpreters lists the Pythons to try, best first: the active environment's, the project's .venv,
 // and those on PATH. It runs nothing.
 func (l Local) Interpreters() []Interpreter {
-	prefixes := []string{l.Env.get("VIRTUAL_ENV")}
+	prefixes := []string{l.Env.Get("VIRTUAL_ENV")}
 	// Conda activates its base in every shell, which is no choice for this project.
-	conda, base := l.Env.get("CONDA_PREFIX"), l.Env.get("CONDA_DEFAULT_ENV") == "base"
+	conda, base := l.Env.Get("CONDA_PREFIX"), l.Env.Get("CONDA_DEFAULT_ENV") == "base"
 	if !base {
 		prefixes = append(prefixes, conda)
 	}
@@ -61,7 +61,7 @@ func (l Local) Interpreters() []Interpreter {
 }
 
 func (i Interpreter) activeIn(env Environment) bool {
-	return i.prefix == env.get("VIRTUAL_ENV") || i.prefix == env.get("CONDA_PREFIX")
+	return i.prefix == env.Get("VIRTUAL_ENV") || i.prefix == env.Get("CONDA_PREFIX")
 }
 
 // environment activates the interpreter's environment, so that `pip` in a cell is its own.
@@ -69,7 +69,7 @@ func (i Interpreter) environment(env Environment) Environment {
 	if i.prefix == "" || i.activeIn(env) {
 		return env
 	}
-	return env.with("VIRTUAL_ENV="+i.prefix, "PATH="+filepath.Dir(i.Path)+":"+env.get("PATH"))
+	return env.with("VIRTUAL_ENV="+i.prefix, "PATH="+filepath.Dir(i.Path)+":"+env.Get("PATH"))
 }
 
 // Shipped says why an interpreter seems to have come with the project, and is empty if it does not.

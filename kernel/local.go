@@ -184,7 +184,7 @@ func (l Local) command(ctx context.Context, env Environment, argv ...string) *ex
 func (l Local) newFiles(connectionPrefix string) files {
 	const longestSocketDir = 64 // a socket's path has about 100 bytes
 	id := strings.ToLower(rand.Text()[:12])
-	temporary := l.Env.get("TMPDIR")
+	temporary := l.Env.Get("TMPDIR")
 	if !filepath.IsAbs(temporary) || len(temporary) > longestSocketDir {
 		temporary = "/tmp"
 	}

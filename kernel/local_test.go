@@ -50,7 +50,7 @@ func TestBootRunsNoneOfTheProject(t *testing.T) {
 
 		require.NoError(t, c.Chdir(t.Context(), l.Dir))
 		assert.Equal(t, "(42, ':src')", run(t, c, "import os, mine, deep\nmine.answer + deep.more, os.environ['PYTHONPATH']").text())
-		assert.NoFileExists(t, filepath.Join(l.Env.get("HOME"), ".ipython/profile_default/history.sqlite"))
+		assert.NoFileExists(t, filepath.Join(l.Env.Get("HOME"), ".ipython/profile_default/history.sqlite"))
 	})
 }
 

@@ -201,7 +201,7 @@ func (p *process) client(info Info, link transport) *Client {
 // bootEnvironment keeps the working directory off sys.path, where an empty or relative part of
 // PYTHONPATH would put it. The first Chdir gives those parts back.
 func bootEnvironment(env Environment) Environment {
-	searchPath := env.get("PYTHONPATH")
+	searchPath := env.Get("PYTHONPATH")
 	var absolute []string
 	for _, entry := range filepath.SplitList(searchPath) {
 		if filepath.IsAbs(entry) {

@@ -29,13 +29,13 @@ type Spec struct {
 // Specs lists the kernelspecs in Jupyter's folders, by name. A project's .venv is not among those
 // until the user activates it.
 func (l Local) Specs() []Spec {
-	roots := filepath.SplitList(l.Env.get("JUPYTER_PATH"))
+	roots := filepath.SplitList(l.Env.Get("JUPYTER_PATH"))
 	share := func(prefixes ...string) {
 		for _, prefix := range prefixes {
 			roots = append(roots, filepath.Join(prefix, "share/jupyter"))
 		}
 	}
-	share(l.Env.get("VIRTUAL_ENV"), l.Env.get("CONDA_PREFIX"))
+	share(l.Env.Get("VIRTUAL_ENV"), l.Env.Get("CONDA_PREFIX"))
 	roots = append(roots, l.Env.dataDir())
 	for _, program := range l.Env.programs("jupyter") {
 		share(filepath.Dir(filepath.Dir(program)))

@@ -22,6 +22,15 @@ def enter(hex_path: str) -> None:
         sys.path[:0] = [os.path.abspath(entry) for entry in entries if not os.path.isabs(entry)]
 
 
+def set_environment(values: dict[str, str]) -> None:
+    """An empty value unsets a variable."""
+    for name, value in values.items():
+        if value:
+            os.environ[name] = value
+        else:
+            os.environ.pop(name, None)
+
+
 def fit(shell: Any) -> None:
     """Suits an IPython shell to a front end that gives it no terminal."""
     from IPython.core.error import UsageError

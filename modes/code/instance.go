@@ -25,9 +25,10 @@ type instance struct {
 	// awaited is whether someone will report a failed start. retired is whether we let it go.
 	awaited, retired, warned atomic.Bool
 	cells                    cells
-	// dir is where it was last sent. Mode.turn guards it, and numbers.
-	dir     string
-	numbers numbering
+	// dir is where it was last sent, and followed is what it was last given. Mode.turn guards them, and numbers.
+	dir      string
+	followed map[string]string
+	numbers  numbering
 }
 
 // Warm starts the kernel in the background, once.
@@ -67,6 +68,7 @@ func (m *Mode) launch(t target, awaited bool) *instance {
 	m.workers.Go(func() {
 		defer close(k.endReported)
 		defer cancel()
+		k.followed = m.followedNow()
 		k.Client, k.err = m.connect(ctx, t)
 		if k.err != nil {
 			m.failed(k)

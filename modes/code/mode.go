@@ -29,6 +29,8 @@ type Options struct {
 	Gateway *kernel.Gateway
 	// Machine gives the directory and the environment as they are now.
 	Machine func() kernel.Local
+	// Follows names the variables that a running kernel takes up when they change in that environment.
+	Follows []string
 	// Compose puts code before the user, as %load does. Quit is for exit(), and Clear for %clear.
 	Compose     func(code string)
 	Quit, Clear func()
@@ -250,6 +252,9 @@ func (m *Mode) use(ctx context.Context, dir string, work func(*instance) error) 
 		return err
 	}
 	if err = m.followDirectory(ctx, k, dir); err == nil {
+		err = m.followEnvironment(ctx, k)
+	}
+	if err == nil {
 		err = work(k)
 	}
 	if k.Err() != nil {

@@ -69,6 +69,7 @@ type machine struct {
 	// usualHookOutput is what the prompt hooks printed last time.
 	usualHookOutput []string
 	scriptLoaded    bool
+	passwordWatch   *time.Timer
 }
 
 // command is a request to run something. It is over once the terminal says that the shell is idle,
@@ -280,6 +281,7 @@ func (m *machine) output(text []byte) {
 	switch {
 	case m.running != nil:
 		_, _ = m.running.stream.Write(text)
+		m.watchForPassword()
 	case m.hidden != nil:
 		m.hidden.write(text)
 		m.loadScriptIfMissed(text)
@@ -362,6 +364,7 @@ func (m *machine) startOutput(c *command) {
 	m.running = c.console
 	m.absent = absentUser{}
 	m.setConsole(c.console)
+	m.watchForPassword()
 	if m.size != m.wanted {
 		m.applySize()
 	}

@@ -36,6 +36,8 @@ type Options struct {
 	Private func() bool
 	// Cleared is called after a command that left the screen cleared.
 	Cleared func()
+	// AsksPassword, if set, is called when the user's command has begun to wait for one.
+	AsksPassword func()
 	// Label, if set, is the number that tells this shell's output from that of others, or zero.
 	Label func() int
 	// Ended, if set, is called after a command that ended the shell, and reports whether it is done with.

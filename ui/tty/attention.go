@@ -17,6 +17,8 @@ import (
 const (
 	// awayAfter is how long without a key counts as looking elsewhere, on a terminal that reports no focus.
 	awayAfter = time.Minute
+	// focusLife is the same for a terminal in focus. Its user may have left the desk, or its link may be dead.
+	focusLife = 3 * time.Minute
 	// progressLife is how often a progress bar is sent again, since Ghostty drops one after 15 seconds.
 	progressLife = 5 * time.Second
 )
@@ -37,6 +39,9 @@ func (p *presence) note(event tcell.Event) bool {
 	case *tcell.EventFocus:
 		p.reported = true
 		p.focused = event.Focused
+		if event.Focused {
+			p.lastInput = time.Now()
+		}
 		return true
 	case *tcell.EventKey:
 		p.focused = true
@@ -64,7 +69,7 @@ func (t *Terminal) Watched() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.reported && !t.suspended.Load() {
-		return p.focused
+		return p.focused && time.Since(p.lastInput) < focusLife
 	}
 	return time.Since(p.lastInput) < awayAfter
 }

@@ -96,6 +96,9 @@ func (n *Notifier) Asked(question modes.Question) {
 	}
 }
 
+// AskedPassword tells of a command that waits for one.
+func (n *Notifier) AskedPassword() { n.send(Message{Question, "A command waits for a password"}) }
+
 func (n *Notifier) send(message Message) {
 	setting := n.opts.Setting()
 	if setting.Is(config.NotifyOff) || n.opts.Watched() {

@@ -18,8 +18,8 @@ import (
 // most is how many shells may be open at once.
 const most = 32
 
-// loginVariables lead to the user's ssh agent and display, and change with each login.
-var loginVariables = []string{"SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"}
+// LoginVariables lead to the user's ssh agent and display, and change with each login.
+var LoginVariables = []string{"SSH_AUTH_SOCK", "SSH_AGENT_PID", "SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY"}
 
 // Options is what a Set needs.
 type Options struct {
@@ -209,6 +209,6 @@ func (s *Set) SetLogin(environ []string) {
 func ofLogin(environ []string) []string {
 	return slices.DeleteFunc(slices.Clone(environ), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return !slices.Contains(loginVariables, name)
+		return !slices.Contains(LoginVariables, name)
 	})
 }

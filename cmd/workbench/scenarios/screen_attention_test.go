@@ -43,6 +43,15 @@ func TestAQuestionNotifiesOnlyOutOfFocus(t *testing.T) {
 	assert.Contains(t, last, "\x1b[?1004l")
 }
 
+func TestAPasswordPromptNotifies(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Env["TERM_PROGRAM"] = "ghostty"
+	s := h.Start("-p")
+	s.Type("!bash -c 'read -s -p Secret:'\r" + focusOut)
+	awaitSequence(s, ": A command waits for a password\a")
+}
+
 func TestTheFirstPageGoesAtTheFirstInput(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)

@@ -11,12 +11,20 @@ import (
 	"workbench/transcript"
 )
 
-// firstVTEWithProgress is 0.79, as VTE_VERSION writes it.
-const firstVTEWithProgress = 7900
+const (
+	// firstVTEWithProgress is 0.79, as VTE_VERSION writes it.
+	firstVTEWithProgress = 7900
+	// firstKonsoleWithNotifications is 23.04, as KONSOLE_VERSION writes it.
+	firstKonsoleWithNotifications = 230400
+)
 
 // Describe is what an environment says of its terminal. TERM and LC_TERMINAL pass through ssh.
 func Describe(getenv func(string) string) string {
-	return getenv("TERM") + " " + getenv("TERM_PROGRAM") + " " + getenv("LC_TERMINAL")
+	description := getenv("TERM") + " " + getenv("TERM_PROGRAM") + " " + getenv("LC_TERMINAL")
+	if version, _ := strconv.Atoi(getenv("KONSOLE_VERSION")); version >= firstKonsoleWithNotifications {
+		description += " konsole"
+	}
+	return description
 }
 
 func isOneOf(description string, names ...string) bool {
@@ -32,7 +40,7 @@ func Notification(description, title, text string) string {
 		return ansi.DesktopNotification(title + ": " + text)
 	case isOneOf(description, "iterm", "ghostty", "wezterm"):
 		return ansi.Notify(title + ": " + text)
-	case isOneOf(description, "foot", "rxvt", "warp", "contour"):
+	case isOneOf(description, "foot", "konsole", "warp", "contour"): // not urxvt, which needs an extension for it
 		return ansi.URxvtExt("notify", title, text)
 	}
 	return ""

@@ -12,9 +12,17 @@ func TestEachTerminalGetsItsOwnNotification(t *testing.T) {
 		"xterm-kitty":                 "\x1b]99;;a,b: done\a",
 		"xterm-256color iTerm2 3.5.0": "\x1b]9;a,b: done\a",
 		"foot-extra":                  "\x1b]777;notify;a,b;done\a",
+		"rxvt-unicode-256color":       "",
 		"xterm-256color":              "",
 	} {
 		assert.Equal(t, want, Notification(description, "a;b", "done"), description)
+	}
+}
+
+func TestKonsoleIsKnownByItsVersion(t *testing.T) {
+	for version, takes := range map[string]bool{"221203": false, "240805": true} {
+		description := Describe(func(name string) string { return map[string]string{"KONSOLE_VERSION": version}[name] })
+		assert.Equal(t, takes, Notification(description, "a", "b") != "", version)
 	}
 }
 
