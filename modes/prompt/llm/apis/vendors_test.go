@@ -34,6 +34,7 @@ func TestARefusedOptionalFieldIsLeftOutFromThenOn(t *testing.T) {
 		{scripted.Responses, "gpt-6", "reasoning.summary", "Your organization must be verified to generate reasoning summaries: 'reasoning.summary'", "reasoning.effort"},
 		{scripted.Responses, "gpt-6", "prompt_cache_key", "Unknown parameter: prompt_cache_key", "store"},
 		{scripted.Chat, "m", "stream_options", `{"type":"extra_forbidden","loc":["body","stream_options"]}`, "max_tokens"},
+		{scripted.Chat, "m", "max_tokens", `Unknown field 'max_tokens' in {"model": "m", "stream_options": {}, "max_tokens": 4000}`, "stream_options"},
 		{scripted.Chat, "m", "max_tokens", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", "max_completion_tokens"},
 		{scripted.Anthropic, "claude-opus-5", "thinking.display", "thinking.adaptive.display: Extra inputs are not permitted", "thinking.type"},
 	} {
@@ -141,4 +142,12 @@ func TestAFetchedKeyIsRenewedOnceWhenRejected(t *testing.T) {
 	message := refused(t, provider, hello()).Message
 	assert.Contains(t, message, "providers.local.key_command")
 	assert.NotContains(t, message, "key-3")
+}
+
+func TestAFieldOfTheUsersOwnIsNeverLeftOut(t *testing.T) {
+	t.Parallel()
+	server := scripted.Start(t)
+	server.RefuseField("store", "Unknown parameter: 'store'.")
+	provider := connect(t, llm.Endpoint{Name: "local", API: scripted.Chat, BaseURL: server.URL, Fields: map[string]any{"store": false}})
+	assert.ErrorContains(t, refused(t, provider, hello()), "'store'")
 }

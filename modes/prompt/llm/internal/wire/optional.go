@@ -39,6 +39,9 @@ var optionalFields = []optionalField{
 
 var saysFieldRefused = pattern(`unsupported|not supported|unknown|unrecognized|unexpected|extra_forbidden|not (permitted|allowed)|must be verified`)
 
+// quotedKey matches a key of an object, in JSON or as Python prints it.
+var quotedKey = pattern(`[{,]\s*\\?["']\w+\\?["']\s*:`)
+
 // places lists where the field stands in a body.
 func (f optionalField) places(body []byte) []string {
 	list, inner, repeats := strings.Cut(f.path, ".#.")
@@ -83,12 +86,20 @@ func refusedField(body []byte, answer string, tried []optionalField) (optionalFi
 	if !saysFieldRefused().MatchString(answer) || saysOverflow().MatchString(answer) {
 		return optionalField{}, false
 	}
-	for _, field := range optionalFields {
-		if !slices.Contains(tried, field) && field.namedIn(answer) && len(field.places(body)) > 0 {
-			return field, true
+	// Some servers quote the whole request, and so name every field. One that is named elsewhere comes first.
+	for _, text := range []string{quotedKey().ReplaceAllString(answer, ""), answer} {
+		for _, field := range optionalFields {
+			if !slices.Contains(tried, field) && field.namedIn(text) && len(field.places(body)) > 0 {
+				return field, true
+			}
 		}
 	}
 	return optionalField{}, false
+}
+
+// isAmong reports whether the user's own fields set it. Those are never left out.
+func (f optionalField) isAmong(fields map[string]any) bool {
+	return len(f.places(withFields([]byte("{}"), "", fields))) > 0
 }
 
 // refusals remembers, by model, the fields that a server has refused.

@@ -38,7 +38,7 @@ func (s *Server) RoundTrip(request *http.Request) (*http.Response, error) {
 		answer := readRefusal(response, key)
 		switch response.StatusCode {
 		case http.StatusBadRequest, http.StatusUnprocessableEntity:
-			if field, found := refusedField(body, answer, dropped); found {
+			if field, found := refusedField(body, answer, dropped); found && !field.isAmong(s.Fields) {
 				slog.Debug("field refused", "provider", s.Name, "field", field.path)
 				dropped = append(dropped, field)
 				body = field.removeFrom(body)
