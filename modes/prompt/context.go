@@ -19,6 +19,8 @@ type Use struct {
 	// Measured is set when the counts are scaled to the server's count of the last request.
 	Measured bool
 	Ledger   Ledger
+	// Model is the chosen one, without its Provider.
+	Model llm.Model
 }
 
 // Use sizes the next request. It asks no server.
@@ -29,6 +31,7 @@ func (m *Mode) Use() Use {
 	scaled := func(tokens int) int { return int(math.Round(float64(tokens) * scale)) }
 	use.Tokens, use.Fixed = scaled(use.Tokens), scaled(use.Fixed)
 	use.Measured = measured
+	use.Model = spec.Model
 	use.Threshold = m.windowLimits(spec.Model).threshold
 	for i, entry := range use.Entries {
 		use.Entries[i].Tokens = scaled(entry.Tokens)

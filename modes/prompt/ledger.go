@@ -15,6 +15,8 @@ const ledgerFact = "usage"
 type Ledger struct {
 	Total    transcript.Usage `json:"total"`
 	Requests int              `json:"requests"`
+	// Unpriced counts the requests whose cost is not in Total, since no price is known.
+	Unpriced int `json:"unpriced,omitempty"`
 	// Last is the newest request of a turn, to Model. Estimate is what its input had been put at.
 	Last     transcript.Usage `json:"last,omitzero"`
 	Model    string           `json:"model,omitempty"`
@@ -38,6 +40,9 @@ func (m *Mode) account(log *transcript.Log, model llm.Model, usage transcript.Us
 	defer m.mu.Unlock()
 	ledger := readLedger(log)
 	ledger.Total, ledger.Requests = ledger.Total.Plus(usage), ledger.Requests+1
+	if usage.Cost == 0 {
+		ledger.Unpriced++
+	}
 	if estimate > 0 {
 		ledger.Last = usage
 		ledger.Model = model.ID

@@ -14,6 +14,7 @@ import (
 	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/modes/prompt"
+	"workbench/modes/prompt/llm/registry"
 	"workbench/transcript"
 	"workbench/transcript/width"
 )
@@ -51,7 +52,7 @@ func (u *Usage) Commands() []slash.Command {
 		},
 		{Name: "compact", Group: "Transcript", Usage: "[HOW]", Help: "Cover the older exchanges with a summary", Queue: modes.Prompt, Run: u.Compact},
 		{Name: "status", Group: "Model", Help: "Show the model, its key, the context and the permissions", Run: u.status},
-		{Name: "tokens", Group: "Model", Help: "Show the tokens used and their cost", Run: u.tokens},
+		{Name: "tokens", Aliases: []string{"usage"}, Group: "Model", Help: "Show the tokens used and their cost", Run: u.tokens},
 	}
 }
 
@@ -143,13 +144,28 @@ func tokenRows(use prompt.Use) [][]string {
 		{"Window", fmt.Sprintf("%s tokens; compaction at %s", withCommas(use.Window), withCommas(use.Threshold))},
 	}
 	ledger := use.Ledger
+	if use.Model.ID != "" {
+		rows = append(rows, []string{"Price", priceLine(use)})
+	}
 	if ledger.Model != "" {
 		rows = append(rows, []string{"Last request", usageLine(ledger.Last)})
 	}
 	if ledger.Requests > 1 || ledger.Requests == 1 && ledger.Model == "" {
-		rows = append(rows, []string{"In all", fmt.Sprintf("%s; requests: %d", usageLine(ledger.Total), ledger.Requests)})
+		total := fmt.Sprintf("%s; requests: %d", usageLine(ledger.Total), ledger.Requests)
+		if ledger.Unpriced > 0 && ledger.Total.Cost > 0 {
+			total += fmt.Sprintf(", of which %d had no price", ledger.Unpriced)
+		}
+		rows = append(rows, []string{"In all", total})
 	}
 	return rows
+}
+
+func priceLine(use prompt.Use) string {
+	_, price := registry.Summary(use.Model.Facts)
+	if use.Ledger.Model == use.Model.ID && use.Ledger.Last.Cost > 0 {
+		return cmp.Or(price, "as the server reports it")
+	}
+	return cmp.Or(price, "no price known, so no cost is counted")
 }
 
 func usageLine(u transcript.Usage) string {

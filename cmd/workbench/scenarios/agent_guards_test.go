@@ -93,3 +93,11 @@ func TestEveryPatternOfAnExclusionIsLeftOut(t *testing.T) {
 	)
 	require.Equal(t, []string{"c.py\ne.go\nold notes/d.py\n", "a.py\nb.py\nc.py\n"}, results)
 }
+
+func TestStatusAndUsageSayWhenAModelHasNoPrice(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	for _, command := range []string{"/status", "/usage"} {
+		assert.Contains(t, h.Run("run", command).Stdout, "no price known")
+	}
+}
