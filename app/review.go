@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"workbench/app/internal/plan"
 	"workbench/app/internal/review"
 	"workbench/app/slash"
 	"workbench/modes"
@@ -34,6 +35,14 @@ func wireReviews(s *Session) {
 		Show:      func(ctx context.Context, r *Review) { s.clients.intend(jobOf(ctx).client, ShowReview{r}) },
 		Delegate:  func(ctx context.Context, title, task string) (string, error) { return delegate(ctx, s, title, task) },
 	})
+	s.transcripts.follow(s.Reviews.Follow)
+}
+
+func (h promptHost) PresentPlan(ctx context.Context, out transcript.Scope) (string, error) {
+	if h.PromptWaiting() { // what the user has typed comes first
+		return "", nil
+	}
+	return plan.Presenter{Asker: h.Session, Permissions: h.permissions}.PresentReply(ctx, out)
 }
 
 // delegate records an exchange for a slash command that holds the prompt queue, and has a reader answer it.

@@ -32,7 +32,7 @@ func (s *Session) ModelConsole() *shell.Console {
 	return nil
 }
 
-// QuitWarning says what quitting would hang up on, or is empty.
+// QuitWarning says what quitting would hang up on or leave undone, or is empty.
 func (s *Session) QuitWarning() string {
 	jobs := s.shell.Jobs() + len(s.shell.Processes())
 	switch {
@@ -42,6 +42,8 @@ func (s *Session) QuitWarning() string {
 		return "A job is still running."
 	case jobs > 1:
 		return fmt.Sprintf("%d jobs are still running.", jobs)
+	case s.Reviews.Unsent() > 0:
+		return "Review comments are not sent yet."
 	}
 	return ""
 }

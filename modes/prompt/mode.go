@@ -56,6 +56,9 @@ type Host interface {
 	SystemPrompt(builtin string) string
 	// PromptWaiting reports whether the user has typed a prompt that can carry on the turn.
 	PromptWaiting() bool
+	// PresentPlan asks the user about a plan that the turn's last reply holds. It returns why the model
+	// must go on, if it must.
+	PresentPlan(ctx context.Context, out transcript.Scope) (string, error)
 }
 
 // Models finds the model that an id names.

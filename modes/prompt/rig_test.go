@@ -215,3 +215,5 @@ func (r *rig) surroundings() (around ledger.Surroundings) {
 	}
 	return around
 }
+
+func (r *rig) PresentPlan(context.Context, transcript.Scope) (string, error) { return "", nil }

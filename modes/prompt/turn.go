@@ -35,6 +35,8 @@ type turn struct {
 	// compactionFailed stops further tries, and warned further notices of a full window.
 	compactionFailed, warned bool
 
+	// stopHeld is set once a Stop hook has made the turn go on.
+	stopHeld bool
 	// hasCalled is set after the first round of calls.
 	hasCalled bool
 	// lastRelayed is the newest end of a job that the turn has passed on.
@@ -57,7 +59,7 @@ func (t *turn) hiddenSinceItBegan() bool {
 
 func (t *turn) run(ctx context.Context) error {
 	var watch loopWatch
-	for stopHeld := false; ; {
+	for {
 		reply, err := t.respond(ctx)
 		if err != nil {
 			return err
@@ -66,10 +68,9 @@ func (t *turn) run(ctx context.Context) error {
 			return t.endedEarly(reply)
 		}
 		if len(reply.calls) == 0 {
-			if goOn, err := t.mustGoOn(ctx, stopHeld); !goOn {
+			if goOn, err := t.mustGoOn(ctx); !goOn {
 				return err
 			}
-			stopHeld = true
 		} else if !t.act(ctx, reply.calls) {
 			return cmp.Or(ctx.Err(), errStopped)
 		}
@@ -86,15 +87,24 @@ func (t *turn) run(ctx context.Context) error {
 }
 
 // mustGoOn is asked when the model has made no call.
-func (t *turn) mustGoOn(ctx context.Context, again bool) (bool, error) {
+func (t *turn) mustGoOn(ctx context.Context) (bool, error) {
 	if !window.Answered(t.out.Log.Snapshot().Group(t.head.ID)) && ctx.Err() == nil {
 		return false, errors.New("the model's reply was empty: send the prompt again, or choose another model with /model")
 	}
 	if t.isSubagent() {
 		return false, nil
 	}
-	reason := t.opts.Hooks.BeforeStop(ctx, t.out, again)
+	verdict, err := t.opts.Host.PresentPlan(ctx, t.out)
+	if err != nil {
+		return false, err
+	}
+	if verdict != "" {
+		t.out.Add(transcript.Block{Kind: transcript.Event, Text: verdict})
+		return true, nil
+	}
+	reason := t.opts.Hooks.BeforeStop(ctx, t.out, t.stopHeld)
 	if reason != "" {
+		t.stopHeld = true
 		t.out.Add(transcript.Block{Kind: transcript.Event, Text: "A Stop hook says to go on: " + reason})
 	}
 	return reason != "", ctx.Err()

@@ -56,21 +56,39 @@ func (p Presenter) present(ctx context.Context, proposed string, grant tools.Gra
 	if log.Block(beside.Parent).Kind == transcript.Task {
 		return errors.New("a sub-agent has no user to ask: end with the plan as your report")
 	}
-	plan, verdict, err := p.decide(ctx, proposed)
+	v, err := p.decide(ctx, proposed)
+	shown := transcript.Block{Kind: transcript.Notice, Text: v.plan, Meta: transcript.Meta{Language: "markdown"}}
+	if !v.goesOn {
+		shown.Meta.Extra = map[string]string{refusedMark: "true"}
+	}
 	// Beside the call and not in it, since a call folds once it is done.
-	beside.Add(transcript.Block{Kind: transcript.Notice, Text: plan, Meta: transcript.Meta{Language: "markdown"}})
+	beside.Add(shown)
 	if err != nil {
 		return err
 	}
-	if plan != proposed {
-		verdict += "\nThe user edited the plan. It now reads:\n\n" + plan
-	}
-	grant.Answer(verdict, "")
+	grant.Answer(v.told(proposed), "")
 	return nil
 }
 
-// decide returns the plan as the user left it, and what to tell the model.
-func (p Presenter) decide(ctx context.Context, proposed string) (plan, verdict string, err error) {
+// refusedMark is the key in Meta.Extra of a plan that was to end its turn.
+const refusedMark = "refused"
+
+// verdict is what became of a plan.
+type verdict struct {
+	// plan is as the user left it, and words are for the model.
+	plan, words string
+	// goesOn is whether the model has more to do.
+	goesOn bool
+}
+
+func (v verdict) told(proposed string) string {
+	if v.plan == proposed {
+		return v.words
+	}
+	return v.words + "\nThe user edited the plan. It now reads:\n\n" + v.plan
+}
+
+func (p Presenter) decide(ctx context.Context, plan string) (verdict, error) {
 	const stay = "Plan mode is still on. "
 	choices := []modes.Choice{
 		{Key: 'y', Label: "approve", Kind: modes.Accept},
@@ -81,15 +99,15 @@ func (p Presenter) decide(ctx context.Context, proposed string) (plan, verdict s
 	if p.Permissions.EditsAsk() {
 		choices = slices.Insert(choices, 1, modes.Choice{Key: 'a', Label: "approve, and accept edits", Kind: modes.AcceptAlways})
 	}
-	for plan = proposed; ; {
+	for {
 		answer, err := p.Asker.Ask(ctx, modes.Question{Title: "Carry out this plan?", Mode: modes.Prompt, Preview: plan, Language: "markdown", Choices: choices})
 		switch {
 		case ctx.Err() != nil:
-			return plan, "", ctx.Err()
+			return verdict{plan: plan}, ctx.Err()
 		case errors.Is(err, modes.ErrNoOneToAsk):
-			return plan, stay + "The plan was shown, but nobody is there to approve it. End your turn.", nil
+			return verdict{plan, stay + "The plan was shown, but nobody is there to approve it. End your turn.", false}, nil
 		case answer.Key == 'y' || answer.Key == 'a':
-			return plan, "The user approved the plan. Plan mode is over: carry it out now.", p.Permissions.LeavePlan(answer.Key == 'a')
+			return verdict{plan, "The user approved the plan. Plan mode is over: carry it out now.", true}, p.Permissions.LeavePlan(answer.Key == 'a')
 		case answer.Key == 'e':
 			edit := modes.Question{Title: "Edit the plan", Mode: modes.Prompt, Aside: true, Initial: plan, Multiline: true, Language: "markdown"}
 			if edited, err := p.Asker.Ask(ctx, edit); err == nil && strings.TrimSpace(edited.Text) != "" {
@@ -98,10 +116,10 @@ func (p Presenter) decide(ctx context.Context, proposed string) (plan, verdict s
 		case answer.Key == 't':
 			note, err := p.Asker.Ask(ctx, modes.Question{Title: "What should change in the plan?", Mode: modes.Prompt, Aside: true})
 			if text := strings.TrimSpace(note.Text); err == nil && text != "" {
-				return plan, stay + "The user wants another plan, and says: " + text, nil
+				return verdict{plan, stay + "The user wants another plan, and says: " + text, true}, nil
 			}
 		default:
-			return plan, stay + "The user refused the plan. End your turn, and wait for them.", nil
+			return verdict{plan, stay + "The user refused the plan. End your turn, and wait for them.", false}, nil
 		}
 	}
 }

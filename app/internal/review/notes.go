@@ -33,6 +33,13 @@ func (rs *Reviews) Notes() []Note {
 	return slices.Clone(rs.notes)
 }
 
+// Unsent counts the comments that have not been sent.
+func (rs *Reviews) Unsent() int { return len(commentsIn(rs.Notes())) }
+
+func commentsIn(notes []Note) []Note {
+	return slices.DeleteFunc(slices.Clone(notes), func(n Note) bool { return n.Finding })
+}
+
 // scopeWithNotes is that of unsent comments, or of findings until the model changes a file. Else it is empty.
 func (rs *Reviews) scopeWithNotes() string {
 	lastChange := rs.opts.Undo.Journal().LastExchange()
@@ -46,6 +53,7 @@ func (rs *Reviews) scopeWithNotes() string {
 
 // Comment replaces the notes at a place with the user's own. Empty text only removes them.
 func (rs *Reviews) Comment(r *Review, at Place, text string) {
+	defer rs.saveComments(r)
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	rs.notes = slices.DeleteFunc(rs.notes, func(n Note) bool { return n.Place == at })
@@ -58,9 +66,10 @@ func (rs *Reviews) Comment(r *Review, at Place, text string) {
 
 // TakeComments makes one prompt of the comments, and forgets all notes. It is empty if there are none.
 func (rs *Reviews) TakeComments(r *Review) string {
+	defer rs.saveComments(r)
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	comments := slices.DeleteFunc(slices.Clone(rs.notes), func(n Note) bool { return n.Finding })
+	comments := commentsIn(rs.notes)
 	if len(comments) == 0 {
 		return ""
 	}

@@ -330,3 +330,56 @@ func TestReviewOfAPlanWithNobodyToApproveIt(t *testing.T) {
 	assert.Contains(t, agentResults(h)[0], "Plan mode is still on")
 	assert.False(t, h.Exists("m"))
 }
+
+func TestAPlanThatIsOnlyAReplyAsksForApproval(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Model.Script(
+		scripted.Reply{Text: "It is in the cart."},
+		scripted.Reply{Text: "1. Rewrite it all\n2. Hope"}, scripted.Reply{Text: "1. Write a.txt\n2. Stop there"},
+		agentCall("write_file", "path", "a.txt", "content", "a"), scripted.Reply{Text: "1. It is written\n2. That is all"},
+	)
+	s := h.Start("-p")
+	s.Submit("/plan")
+	s.Submit("where is the total?")
+	s.WaitDone(1)
+	s.Submit("add a file")
+	s.WaitFor("Carry out this plan?")
+	s.Key("t")
+	s.WaitFor("What should change")
+	s.Submit("keep it small")
+	s.WaitFor("Carry out this plan?", "Stop there")
+	assert.Contains(t, h.LastRequest(), "keep it small")
+	s.Key("a")
+	s.WaitFor("That is all")
+	s.WaitDone(2)
+	assert.Equal(t, "a", h.Read("a.txt"))
+}
+
+func TestUnsentCommentsOutliveTheScreen(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Model.Script(agentCall("write_file", "path", "a.txt", "content", "first line\n"), agentDone, agentDone)
+	s := h.Start("-p", "-y")
+	s.Submit("add a file")
+	s.WaitDone(1)
+	s.Submit("/diff")
+	s.WaitFor("Changes in the last turn")
+	s.Type("/first\rc")
+	s.WaitFor("Comment on a.txt:1")
+	s.Submit("Say more here.")
+	s.WaitFor("1 comment")
+	s.Key("esc")
+	s.WaitGone("Changes in the last turn")
+	s.Key("ctrl-D")
+	s.WaitFor("Review comments are not sent yet")
+	s.Key("ctrl-D")
+	require.Zero(t, s.Exit())
+
+	s = h.Start("-c")
+	s.Submit("/diff")
+	s.WaitFor("comment: Say more here.")
+	s.Key("s")
+	s.WaitDone(2)
+	assert.Contains(t, h.LastRequest(), "Say more here.")
+}
