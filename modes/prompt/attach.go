@@ -31,7 +31,7 @@ func (m *Mode) attachReferences(ctx context.Context, input *transcript.Block, ou
 		case ref.Sigil == Command:
 			err = m.attachCommand(ctx, name, ref.Body, out)
 		default:
-			err = attachPath(name, ref.Body, input.Meta.Dir, out)
+			err = m.attachPath(name, ref.Body, input.Meta.Dir, out)
 		}
 		seen[name] = true
 		if err != nil {
@@ -66,8 +66,8 @@ func (m *Mode) attachCommand(ctx context.Context, name, command string, out tran
 	return err
 }
 
-func attachPath(name, path, dir string, out transcript.Scope) error {
-	b, err := readReferenced(name, dir, path)
+func (m *Mode) attachPath(name, path, dir string, out transcript.Scope) error {
+	b, err := readReferenced(name, dir, path, m.opts.Window.Redactor(out.Log))
 	// @dataclass and @types/node are ordinary words, but @./name and @"name" can only mean a file.
 	switch isWord := textfile.Missing(err) && !strings.ContainsAny(name[1:2], `./~"`); {
 	case err == nil:

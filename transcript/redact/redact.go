@@ -118,3 +118,29 @@ func (r *Redactor) Replace(text string, matches []Match) string {
 	out.WriteString(text[done:])
 	return out.String()
 }
+
+// Lines redacts a whole text, given as lines with their ends, and keeps each line in its place. Cut a part
+// from the result: a row without its table's head, or the middle of a key, no longer gives itself away.
+func (r *Redactor) Lines(lines []string) []string {
+	matches := r.Find(strings.Join(lines, ""))
+	masked := make([]string, len(lines))
+	start := 0
+	for i, line := range lines {
+		for len(matches) > 0 && matches[0].End <= start {
+			matches = matches[1:]
+		}
+		length := len(strings.TrimRight(line, "\r\n"))
+		var parts []Match
+		for _, m := range matches {
+			if m.Start >= start+length {
+				break
+			}
+			if length > 0 {
+				parts = append(parts, Match{Start: max(0, m.Start-start), End: min(length, m.End-start), Why: m.Why})
+			}
+		}
+		masked[i] = r.Replace(line, parts)
+		start += len(line)
+	}
+	return masked
+}

@@ -152,6 +152,12 @@ func TestKnownValuesAreFoundWholeAndInPieces(t *testing.T) {
 	assert.Equal(t, "a "+Mask(1), New(Options{Sealed: []Seal{SealOf("marmalade")}}).Redact("a marmalade"))
 }
 
+func TestLinesKeepTheirPlaces(t *testing.T) {
+	lines := []string{"-----BEGIN PRIVATE KEY-----\r\n", keyLine + "\r\n", "\n", keyLine + "A\n", "-----END PRIVATE KEY-----\n", "\n", "id,password\n", "1,Zq8xT3mVb7"}
+	want := []string{lines[0], "[REDACTED-1]\r\n", "\n", "[REDACTED-2]\n", lines[4], "\n", lines[6], "1,[REDACTED-3]"}
+	assert.Equal(t, want, New(Options{}).Lines(lines))
+}
+
 func TestOnlyMasksThatWereGivenCount(t *testing.T) {
 	masks := ResumeMasks([]Fingerprint{FingerprintOf("first")})
 	assert.Equal(t, Mask(2), masks.For(Secret{Value: "second"}))

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -59,6 +60,25 @@ func TestSecretsTheMaskOfAnOldSessionNeverBecomesData(t *testing.T) {
 		assert.Contains(t, h.Run("run", "-c", "-y", ".write it back").All(), "is a mask for a secret")
 		assert.Equal(t, settings, h.Read("settings.py"))
 	}
+}
+
+// secretsTable has its passwords far from the head that gives them away.
+func secretsTable() string {
+	table := "id,name,password\n"
+	for i := range 20 {
+		table += fmt.Sprintf("%d,user%[1]d,Xk29dmQ8%[1]dzzp\n", i)
+	}
+	return table
+}
+
+func TestSecretsAreFoundBeforeLinesAreCutFromAFile(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Write("users.csv", secretsTable())
+	h.Model.Script(agentDone)
+	h.Run("run", ".see @users.csv:5-6")
+	assert.Contains(t, h.LastRequest(), "user4,[REDACTED-")
+	assert.NotContains(t, h.LastRequest(), "Xk29dmQ8")
 }
 
 func TestSecretsPrivateStaysPrivate(t *testing.T) {
