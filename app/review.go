@@ -9,6 +9,7 @@ import (
 	"workbench/app/slash"
 	"workbench/modes"
 	"workbench/transcript"
+	"workbench/transcript/redact"
 )
 
 type (
@@ -30,6 +31,7 @@ func (ShowReview) intent() {}
 func wireReviews(s *Session) {
 	s.Reviews = review.New(review.Options{
 		Host: s, Undo: s.Undo, Workspace: s.workspace, Environ: s.shell.Environ, Private: s.Private, MayRead: s.permissions.Gate.MayRead,
+		Redactor:  func() *redact.Redactor { return s.Secrets.Window.Redactor(s.Log()) },
 		ModelBusy: func() bool { return s.Busy(modes.Prompt) },
 		OnScreen:  func(ctx context.Context) bool { return jobOf(ctx).client.opts.Screen },
 		Show:      func(ctx context.Context, r *Review) { s.clients.intend(jobOf(ctx).client, ShowReview{r}) },

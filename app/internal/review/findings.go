@@ -59,6 +59,7 @@ func (rs *Reviews) reviewCommand(ctx context.Context, scope string) (string, err
 // task leaves out what the model may not read, and tells the user of all that it leaves out.
 func (rs *Reviews) task(r *Review) (string, error) {
 	mayRead := rs.opts.MayRead()
+	redactor := rs.opts.Redactor()
 	var shown strings.Builder
 	var guarded, long []string
 	for _, f := range r.Files {
@@ -68,8 +69,10 @@ func (rs *Reviews) task(r *Review) (string, error) {
 		}
 		var text strings.Builder
 		text.WriteString(strings.Join(append([]string{"=== " + f.Path()}, f.Status()...), ", ") + "\n")
+		masked := *f
+		masked.OldLines, masked.NewLines = redactor.Lines(f.OldLines), redactor.Lines(f.NewLines)
 		for _, h := range f.Hunks {
-			text.WriteString(f.HunkText(h))
+			text.WriteString(masked.HunkText(h))
 		}
 		if shown.Len()+text.Len() > mostTaskBytes {
 			long = append(long, f.Path())

@@ -88,11 +88,22 @@ func (rs *Reviews) TakeComments(r *Review) string {
 		// A line that is cut could hide a secret from the search for them, so a long one is left out.
 		const longestQuote = 300
 		if c.code != "" && len(c.code) <= longestQuote && mayRead(r.Locate(c.Path)) {
-			prompt += "\n> " + c.code
+			prompt += rs.quote(r, c)
 		}
 		prompt += "\n" + c.Text
 	}
 	return prompt
+}
+
+// quote is a comment's line, masked within its file, where the lines around it may give a secret away.
+// It is empty if the line is gone.
+func (rs *Reviews) quote(r *Review, comment Note) string {
+	lines, _ := r.linesAt(comment.Place)
+	line := nearestLine(lines, comment)
+	if line == 0 {
+		return ""
+	}
+	return "\n> " + strings.TrimSpace(rs.opts.Redactor().Lines(lines)[line-1])
 }
 
 // linesAt is the version of a file that a place counts in.

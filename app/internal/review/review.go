@@ -15,6 +15,7 @@ import (
 	"workbench/modes"
 	"workbench/transcript"
 	"workbench/transcript/diff"
+	"workbench/transcript/redact"
 )
 
 // The scopes that cover the model's changes. Any other scope is a git ref.
@@ -35,6 +36,8 @@ type Options struct {
 	Private func() bool
 	// MayRead returns a test of whether the model may be shown a file.
 	MayRead func() func(path string) bool
+	// Redactor withholds secrets from the model.
+	Redactor func() *redact.Redactor
 	// OnScreen reports whether the command that runs under a context came from a screen, and Show opens
 	// a review there.
 	OnScreen func(context.Context) bool

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -74,10 +75,28 @@ func secretsTable() string {
 func TestSecretsAreFoundBeforeLinesAreCutFromAFile(t *testing.T) {
 	t.Parallel()
 	h := drive.New(t)
-	h.Write("users.csv", secretsTable())
+	reviewRepository(t, h, map[string]string{"users.csv": secretsTable()})
 	h.Model.Script(agentDone)
 	h.Run("run", ".see @users.csv:5-6")
 	assert.Contains(t, h.LastRequest(), "user4,[REDACTED-")
+	assert.NotContains(t, h.LastRequest(), "Xk29dmQ8")
+
+	h.Write("users.csv", strings.Replace(secretsTable(), "user15", "bob", 1))
+	h.Model.Script(agentDone)
+	h.Run("run", "/review HEAD")
+	assert.Contains(t, h.LastRequest(), "bob,[REDACTED-")
+	assert.NotContains(t, h.LastRequest(), "Xk29dmQ8")
+
+	h.Model.Script(agentDone)
+	s := h.Start()
+	s.Submit("/diff HEAD")
+	s.WaitFor("bob,Xk29dmQ8")
+	s.Key("G", "c")
+	s.Submit("who is this")
+	s.WaitFor("who is this")
+	s.Key("s")
+	s.WaitFor(agentDone.Text)
+	assert.Regexp(t, `user\d+,\[REDACTED-`, h.LastRequest())
 	assert.NotContains(t, h.LastRequest(), "Xk29dmQ8")
 }
 
