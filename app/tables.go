@@ -18,7 +18,7 @@ func (s *Session) Table(ctx context.Context, request tabular.Request, began func
 }
 
 func viewCommand(s *Session) Command {
-	return viewer.Command(viewer.Options{Kernel: s.code, Show: func(source tabular.Source) bool {
+	return viewer.Command(viewer.Options{Kernel: s.code, Page: s.Page.Tell, Show: func(source tabular.Source) bool {
 		if !s.submitter(commandQueue).opts.Screen {
 			return false
 		}

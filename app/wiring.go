@@ -14,6 +14,7 @@ import (
 	"workbench/app/internal/guidance/guide"
 	"workbench/app/internal/history"
 	"workbench/app/internal/kernels"
+	"workbench/app/internal/livepage"
 	"workbench/app/internal/mcpservers"
 	"workbench/app/internal/models"
 	"workbench/app/internal/notebooks"
@@ -50,6 +51,8 @@ type features struct {
 	Secrets *secrets.Keeper
 	// Reviews shows those changes, and takes some back.
 	Reviews *review.Reviews
+	// Page serves the transcript to a browser.
+	Page *livepage.Server
 
 	shell  *shells.Set
 	code   *code.Mode
@@ -340,8 +343,14 @@ func wirePrompt(s *Session) {
 func wireHistory(s *Session) {
 	s.notebooks = notebooks.New(notebooks.Options{
 		Host: s, Kernel: s.kernels, Lineage: s.code.Lineage(), Interactive: s.opts.Interactive,
-		RedactGroups: s.Secrets.RedactGroups, RedactExcept: s.Secrets.Window.RedactExcept, AddsPrivately: s.addsPrivately,
+		RedactGroups: s.Secrets.RedactGroups, RedactExcept: s.Secrets.Window.RedactExcept, Library: s.kernels.Library, AddsPrivately: s.addsPrivately,
 	})
+	s.Page = livepage.New(livepage.Options{
+		Host: s, Secrets: s.Secrets, Environ: s.shell.Environ, Library: s.kernels.Library,
+		Port: func() int { return s.Settings().Page.Port },
+	})
+	s.transcripts.follow(s.Page.Follow)
+	s.closers = append(s.closers, s.Page.Close)
 	s.history = history.New(history.Options{
 		Host: s, Config: s.config, Store: s.transcripts.store, Dir: s.opts.Dir, Interactive: s.opts.Interactive,
 		File: s.transcripts.currentFile, SwitchTo: s.switchTo, Deleted: s.permissions.AuditLog().Forget,

@@ -59,6 +59,30 @@ func (d *desktop) OpenImage(image *transcript.Block) {
 	})
 }
 
+func (d *desktop) OpenPage(b *transcript.Block) {
+	s := d.screen
+	link, err := s.Session.Page.Link(b.ID)
+	if err != nil {
+		s.Say("%v", err)
+		return
+	}
+	if link.Forward != "" {
+		s.Session.Tell("%s", link)
+		return
+	}
+	// By way of a private file, since other users can read a command's arguments.
+	path, err := d.writeFile("page.html", fmt.Appendf(nil, `<meta http-equiv="refresh" content="0;url=%s">`, link.URL))
+	if err != nil {
+		s.Say("%v", err)
+		return
+	}
+	pane.InBackground(s, func() error { return d.terminal.OpenFile(s.Context, path) }, func(err error) {
+		if err != nil {
+			s.Session.Tell("%v. %s", err, link)
+		}
+	})
+}
+
 // writeFile writes a private file, which goes when the screen closes.
 func (d *desktop) writeFile(name string, data []byte) (string, error) {
 	if d.dir == "" {

@@ -23,4 +23,5 @@ type Settings struct {
 	Backup      Backup            `toml:"backup"`
 	Keys        Bindings          `toml:"keys" help:"The keys of the action with this name, in place of its own"`
 	Detach      Detach            `toml:"detach"`
+	Page        Page              `toml:"page"`
 }

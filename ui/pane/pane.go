@@ -95,6 +95,8 @@ type Desktop interface {
 	ClipboardImage(use func([]byte))
 	// OpenImage shows an image block in the desktop's viewer.
 	OpenImage(*transcript.Block)
+	// OpenPage shows a block in the live page, or over ssh says how to.
+	OpenPage(*transcript.Block)
 	// Edit lends the terminal to the user's editor, at a line of a file.
 	Edit(path string, line int) error
 }

@@ -3,6 +3,7 @@ package kernels
 
 import (
 	"context"
+	"sync"
 
 	"workbench/app/slash"
 	"workbench/kernel"
@@ -25,10 +26,14 @@ type Options struct {
 }
 
 // Kernels is /kernel and /rerun. Any goroutine may use it.
-type Kernels struct{ opts Options }
+type Kernels struct {
+	opts Options
+	// libraries holds what Library has found, by Python and name.
+	libraries sync.Map
+}
 
 // New starts no kernel.
-func New(opts Options) *Kernels { return &Kernels{opts} }
+func New(opts Options) *Kernels { return &Kernels{opts: opts} }
 
 // Specs are the kernels that are installed on this machine.
 func (k *Kernels) Specs() []kernel.Spec { return k.opts.Machine().Specs() }

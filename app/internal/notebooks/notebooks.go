@@ -21,6 +21,7 @@ import (
 	"workbench/modes/code/lineage"
 	"workbench/transcript"
 	"workbench/transcript/notebook"
+	"workbench/transcript/page"
 )
 
 // Kernel runs the cells of a loaded notebook.
@@ -48,6 +49,8 @@ type Options struct {
 	RedactGroups func(*transcript.Log, []transcript.Group) int
 	// RedactExcept is RedactGroups that leaves some values alone.
 	RedactExcept func(*transcript.Log, []transcript.Group, func(value string) bool) int
+	// Library returns the JavaScript that draws a kind of chart, or nothing.
+	Library func(context.Context, page.Library) string
 	// AddsPrivately reports whether what the running command adds is hidden from the model.
 	AddsPrivately func(context.Context) bool
 }
@@ -63,7 +66,7 @@ func (n *Notebooks) Commands() []slash.Command {
 	return []slash.Command{
 		{
 			Name: "save", Group: "Sessions", Usage: "PATH [N…] [--results] [--for N] [--all] [--force]", Run: n.save,
-			Help: "Export as .ipynb, .md or .py; --for N keeps only what that result needs",
+			Help: "Export as .ipynb, .html, .md or .py; --for N keeps only what that result needs",
 		},
 		{
 			Name: "load", Group: "Sessions", Usage: "PATH [--run|--no-run]", Queue: modes.Code, Run: n.load,
@@ -107,9 +110,13 @@ func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
 	write, known := map[string]func([]transcript.Group) []byte{
 		".ipynb": func(groups []transcript.Group) []byte { return notebook.Notebook(groups, n.notebookKernel(groups)) },
 		".md":    notebook.Document, ".py": notebook.Script,
+		".html": func(groups []transcript.Group) []byte {
+			title := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+			return page.Document(title, groups, func(library page.Library) string { return n.opts.Library(ctx, library) })
+		},
 	}[strings.ToLower(filepath.Ext(path))]
 	if !known {
-		return "", fmt.Errorf("%s: a session is saved as .ipynb, .md or .py", filepath.Base(path))
+		return "", fmt.Errorf("%s: a session is saved as .ipynb, .html, .md or .py", filepath.Base(path))
 	}
 	switch old, err := os.Stat(path); {
 	case err != nil: // it is new, or else writing will name the cause

@@ -37,7 +37,7 @@ type Options struct {
 // Command returns /view.
 func Command(opts Options) slash.Command {
 	return slash.Command{
-		Name: "view", Group: "Data", Usage: "[EXPR|FILE]", Help: "Open a table, an array or a data file in the grid",
+		Name: "view", Group: "Data", Usage: "[EXPR|FILE]", Help: "Open a table, an array or a data file in the grid; alone, serve the transcript as a web page",
 		Run: func(ctx context.Context, argument string) (string, error) {
 			source := tabular.Source{Text: strings.TrimSpace(argument)}
 			switch {

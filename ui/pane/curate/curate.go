@@ -8,6 +8,7 @@ import (
 
 	"workbench/modes"
 	"workbench/transcript"
+	"workbench/transcript/page"
 	"workbench/ui/keys"
 	"workbench/ui/pane"
 	"workbench/ui/pane/grid"
@@ -36,7 +37,7 @@ func Table(s *pane.Screen, selected func() *transcript.Block) *keys.Table {
 		action("split", "s", "Keep the block in the split, or close that", toggleSplit),
 		action("zoom", "z", "Zoom the image to the full screen", onImage(zoomImage)),
 		action("view-table", "v", "Open the cell's table in the grid", grid.OpenBlock),
-		action("open-image", "o", "Open the image outside", onImage(openImage)),
+		action("open-image", "o", "Open the image outside, or the chart or HTML in the page", openOutside),
 	}}
 }
 
@@ -97,7 +98,21 @@ func zoomImage(s *pane.Screen, b *transcript.Block) {
 	s.Layout.Show(zoom.New(s, b.ID), pane.FullScreen)
 }
 
-func openImage(s *pane.Screen, b *transcript.Block) { s.Desktop.OpenImage(b) }
+// openOutside uses the page for what only a browser can draw, and for a user whose desktop is elsewhere.
+func openOutside(s *pane.Screen, b *transcript.Block) {
+	group := s.Snapshot.Group(b.ID)
+	at := slices.IndexFunc(group, func(b *transcript.Block) bool { return b.Kind == transcript.Image || page.IsRicher(b) })
+	switch {
+	case at < 0:
+		s.Say("There is no image here")
+	case !page.IsRicher(group[at]) && !s.Session.Page.IsRemote():
+		s.Desktop.OpenImage(group[at])
+	case group[at].Withheld:
+		s.Say("The page leaves out what is hidden")
+	default:
+		s.Desktop.OpenPage(group[at])
+	}
+}
 
 // onImage acts on the block's image, or the first one under it.
 func onImage(act func(*pane.Screen, *transcript.Block)) func(*pane.Screen, *transcript.Block) {
