@@ -72,6 +72,14 @@ func TestSaveTakesAPartOfTheSession(t *testing.T) {
 	require.False(t, h.Exists("no.md"))
 }
 
+func TestAnExportDoesNotRepeatWhatWasUndone(t *testing.T) {
+	h := withPython(t)
+	h.Model.Script(agentCall("run_code", "code", "import math; rows.pop()"), agentDone)
+	h.Run("run", "-y", "rows = [1, 2, 3]", ".drop one", "/undo", "print(rows)", "/save all.py", "print(math.prod(rows))", "/save for.py --for last")
+	require.Equal(t, "[1, 2, 3]\n", h.Finish(h.Command("sh", "-c", "python3 all.py")).All())
+	require.Equal(t, "6\n", h.Finish(h.Command("sh", "-c", "python3 for.py")).All())
+}
+
 func TestAnExportLeavesOutAPrivateCellThatItNeeds(t *testing.T) {
 	h := withPython(t)
 	saved := h.Run("run", "/private x = 1234", "print(x > 0)", "/save a.py --for 2")

@@ -2,6 +2,7 @@ package lineage
 
 import (
 	"fmt"
+	"math/big"
 	"path"
 	"slices"
 	"strings"
@@ -27,7 +28,8 @@ type node struct {
 	// alters is whether it wrote a variable or a file.
 	alters bool
 
-	superseded bool
+	// replayed is whether its block has a later run, and superseded whether a later block runs it again.
+	replayed, superseded bool
 	// undone is the undo that took it back, if one did.
 	undone *undone
 	marked transcript.Standing
@@ -59,8 +61,8 @@ type version struct {
 	isFile bool
 	// modified is the time stamp of a file.
 	modified int64
-	// ancestors are the runs that led to it, once someone has asked.
-	ancestors map[*node]bool
+	// ancestors has the bit of each run that led to it. Only current versions keep it, to save memory.
+	ancestors *big.Int
 }
 
 func (v *version) value() *version {
@@ -118,6 +120,7 @@ func (g *graph) add(run Run) *node {
 	n := &node{Run: run, index: len(g.runs)}
 	g.runs = append(g.runs, n)
 	if earlier := g.latest[run.Block]; earlier != nil {
+		earlier.replayed = true
 		n.marked, n.superseded = earlier.marked, earlier.superseded
 	}
 	g.latest[run.Block] = n
@@ -197,13 +200,17 @@ func (g *graph) readFilesUnder(n *node, prefix string) {
 }
 
 func (g *graph) addWrites(n *node) {
+	ancestors := new(big.Int).SetBit(new(big.Int), n.index, 1)
+	for _, in := range n.inputs {
+		ancestors.Or(ancestors, in.version.ancestry())
+	}
 	write := func(name string) *version {
 		t := g.thing(name)
 		if t.changed == 0 && isFile(name) {
 			g.files = append(g.files, name)
 		}
 		v := &version{writer: n, previous: t.current, isFile: isFile(name), modified: n.Effects.Left[name]}
-		v.first = v
+		v.first, v.ancestors = v, ancestors
 		t.replace(v)
 		n.alters = n.alters || !isState(name)
 		return v
@@ -213,22 +220,25 @@ func (g *graph) addWrites(n *node) {
 		g.things[name].changed = len(g.runs)
 	}
 	for _, name := range n.Effects.Changes {
-		write(name).inPlace = true
+		before := g.thing(name).current.ancestry()
+		v := write(name)
+		v.inPlace, v.ancestors = true, new(big.Int).Or(ancestors, before)
 		g.things[name].changed = len(g.runs)
 	}
 	for _, name := range n.Effects.Repeats {
+		before := g.thing(name).current.ancestry()
 		if v := write(name); v.previous != nil {
-			v.first = v.previous.first
+			v.first, v.ancestors = v.previous.first, before
 		}
 	}
 	if n.Number != 0 {
-		write(fmt.Sprintf("%sOut[%d]", kernel.StatePrefix, n.Number))
+		write(fmt.Sprintf("%sOut[%d]", kernel.StatePrefix, n.Number)).ancestors = nil
 	}
 }
 
 func (t *thing) replace(v *version) {
 	if t.current != nil {
-		t.current.ancestors = nil // only current versions are asked for them
+		t.current.ancestors = nil
 	}
 	t.current = v
 }

@@ -2,6 +2,7 @@ package lineage
 
 import (
 	"iter"
+	"math/big"
 
 	"workbench/transcript"
 )
@@ -11,7 +12,7 @@ func (g *graph) standings() iter.Seq2[*node, transcript.Standing] {
 	return func(yield func(*node, transcript.Standing) bool) {
 		staleSince := make([]int, len(g.runs))
 		for _, n := range g.runs {
-			if g.latest[n.Block] != n {
+			if n.replayed {
 				continue
 			}
 			var standing transcript.Standing
@@ -53,21 +54,24 @@ func (n *node) staleSince(earlier []int) (since int) {
 
 // followsFrom reports whether a run had a part in making this version. Such a change is the next
 // step after the run, as in df = df.dropna(), and to run it again would take the step twice.
-func (v *version) followsFrom(n *node) bool {
+func (v *version) followsFrom(n *node) bool { return v != nil && v.ancestry().Bit(n.index) == 1 }
+
+// ancestry is the version's ancestors, which it finds again if an undo has brought the version back.
+func (v *version) ancestry() *big.Int {
 	if v == nil {
-		return false
+		return new(big.Int)
 	}
 	if v.ancestors == nil {
-		v.ancestors = map[*node]bool{}
+		v.ancestors = new(big.Int)
 		visit([]*version{v.first}, func(run *node) (sources []*version) {
-			v.ancestors[run] = true
+			v.ancestors.SetBit(v.ancestors, run.index, 1)
 			for _, in := range run.inputs {
 				sources = append(sources, in.version)
 			}
 			return sources
 		})
 	}
-	return v.ancestors[n]
+	return v.ancestors
 }
 
 // visit calls sourcesOf once for each run that some versions come from, and follows what it returns.
