@@ -19,6 +19,8 @@ Namespace = dict[str, Any]
 Key = tuple[int, type[State]]
 
 MOST_OBJECTS = 300_000
+# What an object takes at least, by which a long list is found too large before it is walked.
+LEAST_BYTES = 64
 MOST_ITEMS = 20_000_000
 # How far a variable that the code did not name is searched for something that changed.
 NEARBY_OBJECTS = 200
@@ -112,7 +114,8 @@ class Walker:
                 if items > MOST_ITEMS:
                     return graph.give_up(TOO_LARGE)
                 parts.extend(_without_scalars(state.parts(value), graph))
-            if graph.size > most_bytes or not nearby and len(seen) + len(parts) > MOST_OBJECTS:
+            is_crowded = not nearby and len(seen) + len(parts) > MOST_OBJECTS
+            if is_crowded or graph.size + LEAST_BYTES * len(parts) > most_bytes:
                 return graph.give_up(TOO_LARGE)
             in_library = in_library or kind.is_library
             pending.extend([(part, in_library) for part in parts])
