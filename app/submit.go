@@ -88,7 +88,7 @@ func (s *Session) Resolve(in Input) (Input, *Command) {
 		}
 	}
 	target, prefix := modes.Route(in.Mode, in.Text)
-	if target == modes.Prompt && prefix == 0 && len(in.Pasted) == 0 && s.Settings().Prompt.RunCommands && s.LooksLikeCommand(in.Text) {
+	if target == modes.Prompt && prefix == 0 && len(in.Pasted) == 0 && s.Settings().Prompt.RunCommands && s.Typing().LooksLikeCommand(in.Text) {
 		target = modes.Shell
 	}
 	in = in.from(prefix)

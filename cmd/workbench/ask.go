@@ -148,7 +148,7 @@ func (f *flags) printCommand(question app.Input) error {
 	var command string
 	// The widgets take all that is printed for the command, so notices stay out.
 	err := f.serve(plain.Options{Silent: true}, func(front *plain.Front) (err error) {
-		command, err = front.Session.CommandFor(front.Context, question.Text)
+		command, err = front.Session.Typing().CommandFor(front.Context, question.Text)
 		return err
 	})
 	if err == nil {

@@ -97,7 +97,7 @@ func (c *Composer) Clear() {
 func (c *Composer) enter() {
 	ctx, cancel := context.WithTimeout(c.screen.Context, readyTimeout)
 	defer cancel()
-	whole, indent := c.screen.Session.Ready(ctx, c.Input())
+	whole, indent := c.screen.Session.Typing().Ready(ctx, c.Input())
 	switch {
 	case whole || strings.TrimSpace(c.Field.Text()) == "":
 		c.submit()

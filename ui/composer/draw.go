@@ -94,7 +94,7 @@ func (c *Composer) textHint(command *app.Command) string {
 			return "   no such command; /help lists them"
 		}
 	}
-	if s.Mode == modes.Prompt && s.Session.LooksLikeCommand(text) {
+	if s.Mode == modes.Prompt && s.Session.Typing().LooksLikeCommand(text) {
 		if s.Session.Settings().Prompt.RunCommands {
 			return "   " + s.Keys.Key("submit") + " runs it"
 		}

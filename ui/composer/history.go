@@ -29,7 +29,7 @@ func (c *Composer) remember(job *app.Job) {
 
 // LoadHistory adds, in the background, the inputs of this directory's sessions.
 func (c *Composer) LoadHistory() {
-	pane.InBackground(c.screen, c.screen.Session.PastInputs, func(inputs []*transcript.Block) {
+	pane.InBackground(c.screen, c.screen.Session.Typing().PastInputs, func(inputs []*transcript.Block) {
 		older := map[modes.Name][]field.Entry{}
 		for _, b := range inputs {
 			mode := modes.Name(b.Kind)

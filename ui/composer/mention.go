@@ -9,7 +9,7 @@ import (
 )
 
 // mentioning reports whether an @path is being typed at the caret.
-func (c *Composer) mentioning() bool { return c.screen.Session.Mentioning(c.typedSoFar()) }
+func (c *Composer) mentioning() bool { return c.screen.Session.Typing().Mentioning(c.typedSoFar()) }
 
 func (c *Composer) typedSoFar() app.Input {
 	return app.Input{Mode: c.screen.Mode, Text: c.Field.Text()[:c.Field.Cursor()]}
@@ -29,7 +29,7 @@ func (c *Composer) FollowMention() {
 
 // askForPaths shows the paths that match, and then calls shown.
 func (c *Composer) askForPaths(shown func()) {
-	askAtCaret(c, c.screen.Session.Complete, func(found modes.Completion) {
+	askAtCaret(c, c.screen.Session.Typing().Complete, func(found modes.Completion) {
 		c.popup = nil
 		if len(found.Candidates) > 0 {
 			c.popup = &popup{candidates: found.Candidates, start: found.Start, list: pane.List{Selected: -1}, query: c.typedSoFar().Text}

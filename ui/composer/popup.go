@@ -79,7 +79,7 @@ func (c *Composer) complete() {
 		c.takePath(1)
 		return
 	}
-	askAtCaret(c, c.screen.Session.Complete, func(found modes.Completion) {
+	askAtCaret(c, c.screen.Session.Typing().Complete, func(found modes.Completion) {
 		text := c.Field.Text()
 		if len(found.Candidates) == 0 || found.Start < 0 || found.Start > found.End || found.End > len(text) {
 			return
@@ -102,7 +102,7 @@ func (c *Composer) complete() {
 }
 
 func (c *Composer) inspect() {
-	askAtCaret(c, c.screen.Session.Inspect, func(text string) {
+	askAtCaret(c, c.screen.Session.Typing().Inspect, func(text string) {
 		text = strings.TrimSpace(text)
 		if text == "" {
 			c.screen.Say("Nothing is known of that")

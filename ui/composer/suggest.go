@@ -75,7 +75,7 @@ func (c *Composer) askModel(ask func(context.Context, app.Input) (string, error)
 func fromModel(start, end int) transcript.Span { return transcript.Span{Start: start, End: end} }
 
 func (c *Composer) suggest() {
-	c.askModel(c.screen.Session.Suggest, func(rest string) {
+	c.askModel(c.screen.Session.Typing().Suggest, func(rest string) {
 		text := c.Field.Text()
 		c.suggestion = field.Entry{Text: text + rest, Pasted: append(c.Field.Pasted(), fromModel(len(text), len(text+rest)))}
 	})
@@ -88,7 +88,7 @@ func (c *Composer) wordsToCommand() {
 	}
 	ask := func(ctx context.Context, typed app.Input) (string, error) {
 		in, _ := c.screen.Session.Resolve(typed)
-		return c.screen.Session.CommandFor(ctx, in.Text)
+		return c.screen.Session.Typing().CommandFor(ctx, in.Text)
 	}
 	c.askModel(ask, func(command string) { c.Compose(app.Input{Mode: modes.Shell, Text: command, Literal: true}) })
 }

@@ -46,7 +46,9 @@ func File(path string) error {
 	// As git does, a shell reads the variable, since it may hold arguments.
 	name := cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), "vi")
 	editor := exec.Command("/bin/sh", append([]string{"-c", name + ` "$@"`, "editor"}, arguments(name, path)...)...)
-	editor.Stdin, editor.Stdout, editor.Stderr = terminal, terminal, terminal
+	editor.Stdin = terminal
+	editor.Stdout = terminal
+	editor.Stderr = terminal
 	if err := sys.Run(editor, sys.Attached); err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}

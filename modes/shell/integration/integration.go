@@ -36,7 +36,8 @@ func program() string {
 		return name
 	}
 	found, _ := exec.LookPath(name)
-	if found, _ = filepath.EvalSymlinks(found); found == self {
+	found, _ = filepath.EvalSymlinks(found)
+	if found == self {
 		return name
 	}
 	return "'" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(self) + "'"

@@ -28,7 +28,8 @@ func (p Pane) shown(ctx context.Context, s state) (shown, error) {
 	out, err := tmux(ctx, "display-message", "-p", "-t", p.ID, facts, ";", "capture-pane", "-p", "-t", p.ID)
 	lines := strings.Split(out, "\n")
 	var x, y, width int
-	if _, _ = fmt.Sscan(lines[0], &x, &y, &width); y+3 >= len(lines) {
+	_, _ = fmt.Sscan(lines[0], &x, &y, &width)
+	if y+3 >= len(lines) {
 		return shown{}, err
 	}
 	rows := append([]string{""}, lines[3:y+4]...)

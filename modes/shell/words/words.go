@@ -20,14 +20,17 @@ const verbs = "rm mv cp touch install who write kill link split join patch trunc
 // Program is what one line of shell starts. It is empty for any other text, and for a line that reads as a sentence.
 func Program(text string, isFile func(name string) bool) string {
 	const longest = 1000
-	if text = strings.TrimSpace(text); len(text) > longest || strings.Contains(text, "\n") || strings.HasSuffix(text, "?") {
+	text = strings.TrimSpace(text)
+	if len(text) > longest || strings.Contains(text, "\n") || strings.HasSuffix(text, "?") {
 		return ""
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return ""
 	}
-	prose, program, reads := strings.Fields(proseWords), "", false
+	prose := strings.Fields(proseWords)
+	program := ""
+	reads := false
 	syntax.Walk(file, func(node syntax.Node) bool {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			program = cmp.Or(program, call.Args[0].Lit())

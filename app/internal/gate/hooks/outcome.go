@@ -107,7 +107,7 @@ func (o *Outcome) addReply(job job, said reply) {
 			o.decide(job.Hook, Allow, decision[1])
 		case "deny", "block":
 			o.decide(job.Hook, Deny, decision[1])
-		default: // ask, defer, or a slip of the pen
+		default: // ask, defer, or a typo
 			o.decide(job.Hook, Ask, decision[1])
 		}
 	}

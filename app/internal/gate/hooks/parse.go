@@ -103,7 +103,7 @@ func (p *parser) group(hook Hook, g group, keys map[string]any) {
 		}
 		return
 	}
-	if valueOf(keys, "matchers") != nil { // a slip, which would make the hook match everything
+	if valueOf(keys, "matchers") != nil { // a typo, which would make the hook match everything
 		p.broken(hook, "matchers", `there is no key "matchers"; the nearest is "matcher"`)
 		return
 	}
@@ -216,7 +216,7 @@ func (p *parser) matcher(hook *Hook) bool {
 }
 
 // eventNamed reads an event's name in any spelling. One that workbench lacks is no fault, since the list
-// in shared files keeps growing, unless it is a slip for another, which is then returned as meant.
+// in shared files keeps growing, unless it is a typo for another, which is then returned as meant.
 func eventNamed(name string) (event, meant Event) {
 	plain := strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }), ""))
 	for _, known := range events {

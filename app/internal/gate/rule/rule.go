@@ -229,7 +229,7 @@ func Command(words []string) Rule {
 }
 
 // Check refuses a rule about a tool that is neither built in, nor among others, nor could be an MCP
-// server's. A denial with a slip in it would deny nothing.
+// server's. A denial with a typo in it would deny nothing.
 func (r Rule) Check(others []tools.Tool) error {
 	mayBeMCP := func(pattern string) bool {
 		return strings.HasPrefix(pattern, "mcp_") || strings.HasPrefix(pattern, "mcp*") || pattern[0] == '*'

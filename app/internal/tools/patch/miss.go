@@ -10,7 +10,7 @@ import (
 	"workbench/app/internal/tools/nearest"
 )
 
-func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
+func oneSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // explainMiss finds where the wanted lines come closest to the file's, and names the first difference.
 func (d *Document) explainMiss(wanted []string) error {
@@ -32,10 +32,10 @@ func (d *Document) explainMiss(wanted []string) error {
 		}
 		part, cause := has, ""
 		switch {
-		case squeeze(has) != squeeze(wanted[i]) && i == 0:
+		case oneSpaced(has) != oneSpaced(wanted[i]) && i == 0:
 			at, _ := nearest.Within(has, wanted[i])
 			part = has[at:]
-		case squeeze(has) != squeeze(wanted[i]):
+		case oneSpaced(has) != oneSpaced(wanted[i]):
 		case strings.Count(has, "\t") != strings.Count(wanted[i], "\t"):
 			cause = " (tabs and spaces differ)"
 		default:
@@ -53,13 +53,13 @@ func (d *Document) explainMiss(wanted []string) error {
 func (d *Document) mostAgreeing(wanted []string) int {
 	places := map[string][]int{}
 	for i, text := range wanted {
-		if key := squeeze(text); key != "" && len(places[key]) < maxListed {
+		if key := oneSpaced(text); key != "" && len(places[key]) < maxListed {
 			places[key] = append(places[key], i)
 		}
 	}
 	votes, best := map[int]int{}, -1
 	for i, l := range d.lines {
-		for _, place := range places[squeeze(l.shown)] {
+		for _, place := range places[oneSpaced(l.shown)] {
 			if i < place {
 				continue
 			}
