@@ -101,3 +101,45 @@ func TestStatusAndUsageSayWhenAModelHasNoPrice(t *testing.T) {
 		assert.Contains(t, h.Run("run", command).Stdout, "no price known")
 	}
 }
+
+const patchThatMoves = "*** Begin Patch\n*** Update File: old.md\n*** Move to: docs/new.md\n@@\n-last\n+TODO later\n*** End Patch"
+
+func TestAFileThatAPatchMovesAndChangesStaysOneFile(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	const text = "far above\n2\n3\n4\n5\nlast\n"
+	h.Write("old.md", text)
+	h.Model.Script(agentCall("apply_patch", "input", patchThatMoves), agentDone)
+	s := h.Start("-p")
+	s.Submit("work")
+	assert.NotContains(t, s.WaitFor("Allow apply_diff", "TODO later"), "far above")
+	s.Key("y")
+	s.WaitDone(1)
+	s.Submit("/diff")
+	s.WaitFor("Changes in the last turn", "1 file")
+	s.Key("R")
+	s.Until("the revert", func(string) bool { return !h.Exists("docs/new.md") && h.Exists("old.md") })
+	assert.Equal(t, text, h.Read("old.md"))
+}
+
+func TestAMovedFileKeepsItsOldFindingsToItself(t *testing.T) {
+	t.Parallel()
+	if !sandbox.ClosesNetwork() {
+		t.Skip("without a sandbox each check asks")
+	}
+	h := drive.New(t)
+	h.Configure(scripted.Chat, `checks = { "*.md" = "! grep -Hn TODO {file}" }`)
+	h.Write("old.md", "TODO long ago\nlast\n")
+	result := agentTurn(h, agentCall("apply_patch", "input", patchThatMoves))[0]
+	assert.Contains(t, result, "new.md:2:TODO later")
+	assert.NotContains(t, result, "long ago")
+}
+
+func TestACheckGetsItsFileAsOneWordHoweverItIsQuoted(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Configure(scripted.Chat, `checks = { "*.md" = """printf '<%s>' "--file={file}" '{file}'; sh -c 'printf "<%s>" {file}'; false""" }`)
+	h.Model.Script(agentCall("write_file", "path", "a $b *.md", "content", "a"), agentDone)
+	h.Run("--permissions", "unconfined", "run", ".work")
+	assert.Contains(t, agentResults(h)[0], "<--file=./a $b *.md><./a $b *.md><./a $b *.md>")
+}

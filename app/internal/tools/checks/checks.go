@@ -45,9 +45,11 @@ type run struct {
 type check struct {
 	command, file string
 	// isNew says that the file has no earlier state to compare with.
-	isNew  bool
-	before string
-	fault  error
+	isNew bool
+	// oldFile is what a moved file is still called.
+	oldFile string
+	before  string
+	fault   error
 }
 
 func (c *check) String() string { return strings.ReplaceAll(c.command, "{file}", c.file) }
@@ -62,7 +64,7 @@ func (c Checks) Before(ctx context.Context, grant tools.Grant, edits []checkpoin
 			check.fault = grant.PermitIsolated(ctx, check.String())
 		}
 		if check.fault == nil && !check.isNew {
-			check.before, check.fault = r.execute(check)
+			check.before, check.fault = r.executeBefore(check)
 		}
 	}
 	return func() string {
@@ -113,7 +115,10 @@ func (r run) due(edits []checkpoint.Edit) (due []*check) {
 			next := &check{command: command}
 			if strings.Contains(command, "{file}") {
 				next.file = "./" + name // so that no name reads as a flag
-				next.isNew = !edit.Before.Exists()
+				if oldName, inside := r.inWorkspace(edit.From); edit.From != "" && inside && doublestar.MatchUnvalidated(pattern, oldName) {
+					next.oldFile = "./" + oldName
+				}
+				next.isNew = !edit.Before.Exists() && next.oldFile == ""
 			}
 			isRepeat := slices.ContainsFunc(due, func(c *check) bool { return c.command == command && c.file == next.file })
 			if !isRepeat && (next.file == "" || edit.After.Exists()) {
@@ -145,15 +150,26 @@ func (r run) compare(c *check) string {
 	return fmt.Sprintf("New findings of `%s`:\n%s", c, fresh)
 }
 
+// executeBefore checks a file that is about to move where it still is, and words that as for its new name.
+func (r run) executeBefore(c *check) (string, error) {
+	if c.oldFile == "" {
+		return r.execute(c)
+	}
+	output, err := r.execute(&check{command: c.command, file: c.oldFile})
+	return strings.ReplaceAll(output, strings.TrimPrefix(c.oldFile, "./"), strings.TrimPrefix(c.file, "./")), err
+}
+
 // execute returns what a check prints if it fails, and nothing if it passes.
 func (r run) execute(c *check) (string, error) {
 	ctx, cancel := context.WithTimeout(r.ctx, r.Timeout)
 	defer cancel()
-	// The name goes as an argument, so that the shell never reads it.
-	script := strings.NewReplacer(`"{file}"`, `"$1"`, `'{file}'`, `"$1"`, "{file}", `"$1"`).Replace(c.command)
-	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script, "check", c.file)
+	// The name goes in a variable, so that the shell never reads it. In this form it is one word both
+	// inside double quotes and outside, and in a nested sh -c too.
+	const file = `${WORKBENCH_CHECKED_FILE+"$WORKBENCH_CHECKED_FILE"}`
+	script := strings.NewReplacer(`'{file}'`, file, "{file}", file).Replace(c.command)
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", script)
 	cmd.Dir = r.Workspace()
-	cmd.Env = append(r.Environ(), "PWD="+cmd.Dir, "NO_COLOR=1")
+	cmd.Env = append(r.Environ(), "PWD="+cmd.Dir, "NO_COLOR=1", "WORKBENCH_CHECKED_FILE="+c.file)
 	var output firstBytes
 	cmd.Stdout, cmd.Stderr = &output, &output
 	cmd.WaitDelay = time.Second

@@ -83,18 +83,48 @@ func (f Files) plan(editable string, fill func(*draft) error) *tools.Action {
 // summary is the edits that change anything, with a report for the model and a diff for the user.
 func (d *draft) summary(names []string) (edits []checkpoint.Edit, report, diff string) {
 	var lines, diffs []string
+	sources := d.settleMoves()
 	for i, edit := range d.edits {
 		if edit.After.Equal(edit.Before) {
 			lines = append(lines, names[i]+" is unchanged")
 			continue
 		}
-		diff, added, removed := patch.Diff(names[i], edit.Before.Data, edit.After.Data)
-		line := fmt.Sprintf("%s %s (+%d -%d)", edit.Verb(), names[i], added, removed)
 		edits = append(edits, *edit)
-		lines = append(lines, line)
+		if sources[edit.Path] != nil {
+			continue // it is shown under its new name
+		}
+		oldName, before, verb := names[i], edit.Before, edit.Verb()
+		if source := sources[edit.From]; source != nil {
+			oldName, before = tools.Shorten(d.dir(), source.Path), source.Before
+			verb = "moved " + oldName + " to"
+		}
+		diff, added, removed := patch.DiffMoved(oldName, names[i], before.Data, edit.After.Data)
+		lines = append(lines, fmt.Sprintf("%s %s (+%d -%d)", verb, names[i], added, removed))
 		diffs = append(diffs, diff)
 	}
 	return edits, strings.Join(lines, "\n"), strings.Join(diffs, "")
+}
+
+// settleMoves keeps From only where an old file is gone and a new one stands for it. It returns the
+// edits of those old files, by path.
+func (d *draft) settleMoves() map[string]*checkpoint.Edit {
+	sources := map[string]*checkpoint.Edit{}
+	for _, edit := range d.edits {
+		source := d.find(edit.From)
+		if source != nil && source.Before.Exists() && !source.After.Exists() && !edit.Before.Exists() && edit.After.Exists() && sources[source.Path] == nil {
+			sources[source.Path] = source
+		} else {
+			edit.From = ""
+		}
+	}
+	return sources
+}
+
+func (d *draft) find(path string) *checkpoint.Edit {
+	if at := slices.IndexFunc(d.edits, func(e *checkpoint.Edit) bool { return e.Path == path }); at >= 0 {
+		return d.edits[at]
+	}
+	return nil
 }
 
 // open returns the edit of a path, which starts as no change.
@@ -103,8 +133,8 @@ func (d *draft) open(name string) (*checkpoint.Edit, error) {
 		return nil, fmt.Errorf("%q is not the name of a file", name)
 	}
 	path := tools.Resolve(d.from, name)
-	if at := slices.IndexFunc(d.edits, func(e *checkpoint.Edit) bool { return e.Path == path }); at >= 0 {
-		return d.edits[at], nil
+	if edit := d.find(path); edit != nil {
+		return edit, nil
 	}
 	file, err := checkpoint.Read(path)
 	edit := &checkpoint.Edit{Path: path, Before: file, After: file}
@@ -129,6 +159,7 @@ func (d *draft) patch(part patch.File, secrets patch.Secrets) error {
 		return d.write(part.To, part.NewText())
 	}
 	file := checkpoint.File{Data: []byte{}}
+	var movedFrom string
 	if part.From != "" {
 		source, err := d.open(part.From)
 		if err != nil {
@@ -143,6 +174,7 @@ func (d *draft) patch(part patch.File, secrets patch.Secrets) error {
 		}
 		if part.To != "" && part.To != part.From {
 			d.moved = append(d.moved, source.Path)
+			movedFrom = cmp.Or(source.From, source.Path)
 		}
 		file, source.After = source.After, checkpoint.File{}
 	}
@@ -174,6 +206,7 @@ func (d *draft) patch(part patch.File, secrets patch.Secrets) error {
 		readable := cmp.Or(file.Mode, part.Mode) &^ 0o111
 		file.Mode = readable | readable&0o444>>2&part.Mode
 	}
+	target.From = cmp.Or(movedFrom, target.From)
 	target.After = checkpoint.File{Data: file.Data, Mode: cmp.Or(file.Mode, target.Before.Mode)}
 	return nil
 }

@@ -190,13 +190,19 @@ func (d *Document) Text(from, to int) string {
 // Diff is the unified diff of two versions of a file, for the user, with the lines added and removed.
 // A nil version is a missing file.
 func Diff(name string, before, after []byte) (diff string, added, removed int) {
-	var labels, texts [2]string
+	return DiffMoved(name, name, before, after)
+}
+
+// DiffMoved is Diff for a file that had another name before.
+func DiffMoved(oldName, name string, before, after []byte) (diff string, added, removed int) {
+	labels := [2]string{oldName, name}
+	var texts [2]string
 	for i, version := range [][]byte{before, after} {
 		d, err := Open(version, Secrets{})
 		if err != nil {
 			return "Binary file " + name + " differs\n", 0, 0
 		}
-		labels[i], texts[i] = name, d.Text(0, d.Len())
+		texts[i] = d.Text(0, d.Len())
 		if version == nil {
 			labels[i] = devNull
 		}

@@ -38,7 +38,7 @@ func (p project) edit(exchange transcript.ID, name string, content []byte) {
 	before, err := Read(filepath.Join(p.dir, name))
 	require.NoError(p.t, err)
 	if content != nil || before.Exists() {
-		require.NoError(p.t, p.Write(exchange, []Edit{{filepath.Join(p.dir, name), before, File{content, before.Mode}}}))
+		require.NoError(p.t, p.Write(exchange, []Edit{{Path: filepath.Join(p.dir, name), Before: before, After: File{content, before.Mode}}}))
 	}
 }
 

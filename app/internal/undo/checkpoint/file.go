@@ -59,6 +59,8 @@ func Read(path string) (File, error) {
 type Edit struct {
 	Path          string
 	Before, After File
+	// From is the path that a new file is moved from, which another of the edits deletes.
+	From string
 }
 
 // Verb says what the edit does, in the past tense.
@@ -128,7 +130,7 @@ func commit(edits []Edit) (folders []string, err error) {
 		if err != nil {
 			var back []Edit
 			for _, made := range edits[:i] {
-				back = append(back, Edit{made.Path, made.After, made.Before})
+				back = append(back, Edit{Path: made.Path, Before: made.After, After: made.Before})
 			}
 			_, backErr := commit(back)
 			return folders, errors.Join(err, backErr)

@@ -203,7 +203,7 @@ func (j Journal) Write(block transcript.ID, edits []Edit) error {
 	changes := make([]Change, len(edits))
 	for i, edit := range edits {
 		before := j.save(edit.Before, File{})
-		changes[i] = Change{Exchange: j.ExchangeOf(block), Path: Path(edit.Path), Before: before, After: j.save(edit.After, edit.Before)}
+		changes[i] = Change{Exchange: j.ExchangeOf(block), Path: Path(edit.Path), From: Path(edit.From), Before: before, After: j.save(edit.After, edit.Before)}
 		j.noteWritten(edit)
 	}
 	changes[0].Folders = folders
