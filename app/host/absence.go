@@ -42,6 +42,23 @@ func hasSomethingToLose(ctx context.Context, session *app.Session) bool {
 	return len(variables) > 0 || err != nil // a kernel that cannot list them may still have some
 }
 
+// noteNotRun records the inputs that an ending session drops, since no screen may be there to print them.
+func noteNotRun(session *app.Session) {
+	dropped := session.Held()
+	for _, a := range work(session) {
+		if a.Since.IsZero() {
+			dropped = append(dropped, a.Job)
+		}
+	}
+	for _, job := range dropped {
+		if job.Command != nil && job.Command.Confidential {
+			continue
+		}
+		text := "Not run: " + transcript.Inert(job.Typed.Mode.Mark()+job.Typed.Text)
+		session.Log().Add(transcript.Block{Kind: transcript.Notice, Text: text, Private: job.Input.Private || session.Private()})
+	}
+}
+
 // absence is a time in which a session is kept with no screen.
 type absence struct {
 	session *app.Session

@@ -88,6 +88,7 @@ func Run(ctx context.Context, first *link.Conn, opts Options) {
 	h.mu.Unlock()
 	waitBriefly(&h.present)
 	h.Ending()
+	noteNotRun(h.Session)
 	h.closeErr = h.Session.Close()
 	// Only now, so that a client never finds the file held by a host that is not listed.
 	h.listing.Close()

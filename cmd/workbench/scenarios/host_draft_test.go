@@ -25,3 +25,14 @@ func TestHostHandsOnTheDraftOfALinkThatSeemsAlive(t *testing.T) {
 	dead.WaitFor("half a thought")
 	h.Start("-c").WaitFor("››› half a thought")
 }
+
+func TestHostThatIsStoppedRecordsWhatDidNotRun(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	s := h.Start("-p")
+	s.Submit("!echo be''gun; sleep 600")
+	s.Submit("!touch deployed")
+	s.WaitFor("begun", " waiting")
+	h.Run("sessions", "stop", hostDetach(t, s))
+	h.Start("-c").WaitFor("Not run: ››› !touch deployed")
+}
