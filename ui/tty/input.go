@@ -34,7 +34,7 @@ func (in *input) Start() error {
 	if err := in.Device.Start(); err != nil {
 		return err
 	}
-	chunks, stopped := make(chan []byte), make(chan struct{})
+	chunks, stopped := make(chan []byte, 1), make(chan struct{})
 	in.chunks, in.stopped = chunks, stopped
 	// Until now the terminal was in line mode, where it stores enter as a newline, which is ctrl-J.
 	typedAhead := in.HasInput()
@@ -80,7 +80,10 @@ func (in *input) Read(p []byte) (int, error) {
 			}
 			in.filter.feed(chunk, in)
 		case <-timeout:
-			in.filter.giveUp(in)
+			// If it is this process that was held up, the rest has come in time.
+			if len(in.chunks) == 0 && !in.HasInput() {
+				in.filter.giveUp(in)
+			}
 		}
 	}
 	return in.ready.Read(p)

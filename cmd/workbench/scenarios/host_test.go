@@ -104,6 +104,7 @@ func TestHostRedrawsAFullScreenProgramForTheNewTerminal(t *testing.T) {
 
 	delete(h.Env, "COLORTERM")
 	s = h.Spawn(h.Command(drive.Binary(t), "-c"), 80, 24)
+	s.WaitFor("kept text")
 	s.Until("vim at the new size", func(text string) bool {
 		s.Submit(":echo 'size' &columns")
 		return strings.Contains(text, "size 80") && strings.Contains(text, "kept text")

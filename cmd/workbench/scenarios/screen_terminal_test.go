@@ -145,7 +145,8 @@ func TestASignalEndsTheProgramOnAStalledTerminal(t *testing.T) {
 	s.Key("ctrl-S")
 	s.Type("more")
 	require.NoError(t, sys.Signal(pid(), sys.Terminate))
-	s.Until("the end", func(string) bool { return h.Exists("ended") })
+	// Not Until, which waits for the end of any frame that the stall has cut in two.
+	require.Eventually(t, func() bool { return h.Exists("ended") }, drive.Patience, drive.LookPause)
 	s.Key("ctrl-Q")
 	s.Until("the terminal's reset", func(string) bool { return !onAlternateScreen(s) })
 	saved, err := os.ReadFile(h.Sessions()[0])
