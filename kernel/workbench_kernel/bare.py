@@ -22,6 +22,8 @@ FIGURES = f"{PACKAGE}.figures"
 KEPT_RESULTS = 1000  # as in IPython
 COROUTINE_FLAG = 0x80  # inspect.CO_COROUTINE, without that slow import
 IPYTHON_SYNTAX = r"\s*([\w, ]+=\s*)?[%!]|\s*\?|\s*[\w.]+\?\??\s*$"
+# One in which IPython would put no variable, and that ends with its line.
+PLAIN_COMMAND = r"(\s*)!(?![!=])([^{$]*[^{$\\])"
 
 
 class Exit(BaseException):
@@ -91,7 +93,7 @@ class Bare:
 
             code = textwrap.dedent(code)
         linecache.cache[name] = (len(code), None, (code + "\n").splitlines(True), name)
-        tree = compile(code, name, "exec", self._flags | ast.PyCF_ONLY_AST, dont_inherit=True)
+        tree = self._parse(code, name)
         last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
         steps = [compile(tree, name, "exec", self._flags, dont_inherit=True)]
         self._flags |= steps[0].co_flags & __future__.annotations.compiler_flag
@@ -107,6 +109,21 @@ class Bare:
         finally:
             if FIGURES in sys.modules:
                 sys.modules[FIGURES].show()
+
+    def _parse(self, code: str, name: str) -> Any:
+        """Takes a line such as !ls for a command, as notebooks have them among their code."""
+        flags = self._flags | ast.PyCF_ONLY_AST
+        lines = code.split("\n")
+        while True:
+            try:
+                return compile("\n".join(lines), name, "exec", flags, dont_inherit=True)
+            except SyntaxError as error:
+                at = min(error.lineno or 1, len(lines)) - 1
+                command = re.fullmatch(PLAIN_COMMAND, lines[at])
+                if not command:
+                    raise
+                run = f"__import__('subprocess').run({command[2]!r}, shell=True) and None"
+                lines[at] = command[1] + run
 
     def _evaluate(self, code: CodeType) -> Any:
         value = eval(code, self.namespace)

@@ -263,7 +263,7 @@ func (m *mathParser) command(name string) string {
 	case "sqrt":
 		return m.root()
 	case "text", "textrm", "textnormal", "textit", "textbf", "textsf", "texttt", "mbox":
-		return styled(name, leaf("mtext", "", strings.ReplaceAll(m.words(), " ", "\u00a0")))
+		return styled(name, m.text())
 	case "mathrm", "mathit", "mathbf", "mathsf", "mathtt", "mathbb", "mathcal", "mathscr", "mathfrak", "boldsymbol", "bm":
 		return styled(name, m.inFont(name))
 	case "operatorname", "mathop":
@@ -308,6 +308,38 @@ func (m *mathParser) command(name string) string {
 		return m.environment()
 	}
 	return m.named(name)
+}
+
+// text reads an argument of words, which may have maths between dollar signs.
+func (m *mathParser) text() string {
+	m.expect("{")
+	var parts []string
+	var words strings.Builder
+	for {
+		end := strings.IndexAny(m.rest, `{}$\`)
+		if end < 0 || m.rest[end] == '{' {
+			m.fail()
+			return ""
+		}
+		words.WriteString(m.rest[:end])
+		m.rest = m.rest[end:]
+		mark := m.next()
+		if len(mark) == 2 && strings.ContainsAny(mark, "_%&#${} ") {
+			words.WriteString(mark[1:])
+			continue
+		}
+		parts = append(parts, leaf("mtext", "", strings.ReplaceAll(words.String(), " ", "\u00a0")))
+		words.Reset()
+		switch mark {
+		case "}":
+			return row(parts...)
+		case "$":
+			parts = append(parts, m.formula("$"))
+			m.expect("$")
+		default:
+			m.fail()
+		}
+	}
 }
 
 func (m *mathParser) inFont(font string) string {

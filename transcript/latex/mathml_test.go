@@ -17,6 +17,7 @@ func TestMathMLHasTheShapeOfItsSource(t *testing.T) {
 	plumbing := regexp.MustCompile(`</?(math|mrow|mi|mn|mo)\b[^>]*>| \w+="[^"]*"`)
 	for source, want := range map[string]string{
 		`\frac12 - 3.5`:       "<mfrac>12</mfrac>−3.5",
+		`\text{5\%$x$}`:       "<mtext>5%</mtext>x<mtext></mtext>",
 		`x^23`:                "<msup>x2</msup>3",
 		`\sum_{i=1}^n a_i'`:   "<munderover>∑i=1n</munderover><msubsup>ai′</msubsup>",
 		`\sqrt[3]{\mathbb R}`: "<mroot>ℝ3</mroot>",

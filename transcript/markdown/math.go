@@ -114,7 +114,7 @@ func (*DisplayMath) Dump([]byte, int)   {}
 func (*DisplayMath) IsRaw() bool        { return true }
 
 var environment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\\begin\{((?:equation|align|aligned|eqnarray|gather|multline|cases|[pbv]?matrix)\*?)\}`)
+	return regexp.MustCompile(`^\$?\\begin\{((?:equation|align|aligned|eqnarray|gather|multline|cases|[pbv]?matrix)\*?)\}`)
 })
 
 type displayMathParser struct{}
@@ -127,7 +127,8 @@ func (displayMathParser) CanAcceptIndentedLine() bool                 { return f
 func (displayMathParser) Open(_ ast.Node, reader text.Reader, _ parser.Context) (ast.Node, parser.State) {
 	line, _ := reader.PeekLine()
 	line = bytes.TrimSpace(line)
-	if name := environment().FindSubmatch(line); name != nil {
+	// On one line with words, it is for the inline parser.
+	if name := environment().FindSubmatch(line); name != nil && bytes.Count(line, []byte("$")) < 2 {
 		math := &DisplayMath{end: `\end{` + string(name[1]) + "}"}
 		math.closed = bytes.Contains(line, []byte(math.end))
 		math.takeLine(reader)
@@ -168,7 +169,7 @@ func (m *DisplayMath) takeLine(reader text.Reader) {
 func (m *DisplayMath) Formula(source []byte) (formula string, closed bool) {
 	formula = strings.TrimSpace(string(m.Lines().Value(source)))
 	if m.open == "" { // an environment, which is its own marks
-		return formula, m.closed
+		return strings.Trim(formula, "$"), m.closed
 	}
 	return strings.CutSuffix(strings.TrimPrefix(formula, m.open), m.end)
 }

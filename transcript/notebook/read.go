@@ -45,7 +45,8 @@ func Read(text string, rich func(Bundle) (transcript.Block, bool)) (*Imported, e
 			return nil, fmt.Errorf("cell %d has the cell_type %.40q, which is not code, markdown or raw", i+1, c.Type)
 		}
 		original, _ := originals[i].(object)
-		if c.isEmpty() {
+		// If all are empty, one must carry the others.
+		if c.isEmpty() && (len(r.loaded) > 0 || i < len(f.Cells)-1) {
 			r.empty = append(r.empty, original)
 		} else {
 			r.keepRest(r.cell(c), original)

@@ -81,9 +81,7 @@ func stored(t require.TestingT, log *transcript.Log) []transcript.Group {
 
 func TestANotebookIsSavedAsItCame(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		cells := rapid.SliceOfN(rapid.Custom(anyCell), 0, 5).Draw(t, "cells")
-		cells = append(cells, object{"cell_type": "markdown", "metadata": object{}, "source": "not empty"})
-		cells = rapid.Permutation(cells).Draw(t, "order")
+		cells := rapid.SliceOfN(rapid.Custom(anyCell), 1, 5).Draw(t, "cells")
 		minor := rapid.SampledFrom([]int{2, 5}).Draw(t, "minor")
 		for i := 0; i < len(cells) && minor == 5; i++ {
 			cells[i]["id"] = fmt.Sprint("id", i)

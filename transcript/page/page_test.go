@@ -51,7 +51,8 @@ func TestNoTextCanRunOrLoadAnythingInThePage(t *testing.T) {
 func TestAReplyKeepsItsWordsAndDrawsItsMaths(t *testing.T) {
 	for source, want := range map[string]string{
 		"a List<int> for $5 and $6": "a List<int> for $5 and $6", `\d+\.\d+ in f[i](x)`: `\d+\.\d+ in f[i](x)`,
-		"<div>\nblock</div>": "<div>\nblock</div>", `$\unknown{x}$`: `$\unknown{x}$`, `$\alpha$ **b**`: "α b", "\\begin{align}\na &= 1\n\\end{align}": "a=1",
+		"<div>\nblock</div>": "<div>\nblock</div>", `$\unknown{x}$`: `$\unknown{x}$`, `$\alpha$ **b**`: "α b",
+		"$\\begin{align}\na &= 2\n\\end{align}$": "a=2", "\\begin{align}\na &= 1\n\\end{align}": "a=1",
 	} {
 		assert.Equal(t, want, strings.TrimSpace(parsed(t, &transcript.Block{Kind: transcript.Reply, Text: source}).Text()))
 	}

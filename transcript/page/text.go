@@ -29,7 +29,8 @@ func lexerOf(language string) chroma.Lexer {
 }
 
 func (w *writer) source(code, language string) {
-	if code = strings.Trim(code, "\n"); code != "" {
+	code = strings.Trim(code, "\n")
+	if code != "" {
 		w.printf(`<pre class="source"><code>%s</code></pre>`, highlighted(code, language))
 	}
 }
@@ -58,7 +59,8 @@ func highlighted(code, language string) string {
 
 // terminal draws text whose only escapes are colours.
 func (w *writer) terminal(text, class string) {
-	if text = strings.TrimRight(text, "\n"); text == "" {
+	text = strings.TrimRight(text, "\n")
+	if text == "" {
 		return
 	}
 	w.printf(`<pre class="terminal %s"><samp>`, class)

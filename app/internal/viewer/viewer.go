@@ -3,7 +3,6 @@ package viewer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -41,10 +40,8 @@ func Command(opts Options) slash.Command {
 		Run: func(ctx context.Context, argument string) (string, error) {
 			source := tabular.Source{Text: strings.TrimSpace(argument)}
 			switch {
-			case source.Text == "" && opts.Page != nil:
-				return opts.Page(ctx)
 			case source.Text == "":
-				return "", errors.New("name a table or a file, as in /view df")
+				return opts.Page(ctx)
 			case opts.Show(source):
 				return "", nil
 			}

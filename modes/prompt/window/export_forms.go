@@ -122,7 +122,8 @@ func (r *formRedactor) text(key, text string) string {
 		plain = ansi.Strip(text)
 	}
 	matches := r.Find(plain)
-	if lead := `"` + key + `": "`; len(matches) == 0 && key != "" && !strings.Contains(plain, "\n") {
+	if len(matches) == 0 && key != "" && !strings.Contains(plain, "\n") {
+		lead := `"` + key + `": "`
 		for _, m := range r.Find(lead + plain + `"`) {
 			m.Start = max(m.Start-len(lead), 0)
 			m.End = min(m.End-len(lead), len(plain))
