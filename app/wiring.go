@@ -162,6 +162,7 @@ func wireSettings(s *Session) error {
 			argument.Attachments = append(argument.Attachments, attachment)
 			return s.runPrompt(ctx, argument)
 		},
+		Guarded:    func(path string) bool { return s.permissions.Gate.RuleGuards(path) },
 		AgentModel: func(wish string, own bool) (string, error) { return s.models.ForAgent(wish, own) },
 		Edit:       func(path string) (string, error) { return s.editOwnFile(path, func() {}) },
 	})

@@ -73,6 +73,9 @@ func (g *Gate) MayRead() func(path string) bool {
 	return func(path string) bool { return g.Places.Inside(path) && s.mayRead(nil, path) }
 }
 
+// RuleGuards reports whether a deny or ask rule is about reading a file.
+func (g *Gate) RuleGuards(path string) bool { return g.assessor().forbidden.Has(places.Resolve(path)) }
+
 // pass is one call on its way through the gate.
 type pass struct {
 	*Gate

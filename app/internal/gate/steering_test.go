@@ -176,3 +176,17 @@ func TestInputForAJobIsCaughtByRulesOnItsCommand(t *testing.T) {
 		assert.Equal(t, want, w.verdictOn(policy, tool("shell_job", "shell"), effects), command)
 	}
 }
+
+func TestGitChangesThePathsThatItNames(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.write(".claude/settings.json", "{}")
+	policy := Policy{Mode: Yolo, Rules: Rules{Deny: []string{"Edit(docs/**)"}}}
+	for command, want := range map[string]verdict{
+		"git mv README.md .claude/CLAUDE.md": asks, "git rm -f .claude/settings.json": asks, "git checkout main -- .claude/settings.json": asks,
+		"git mv README.md docs": blocks, "git -C docs rm guide.md": blocks, "git restore -s HEAD~ docs/guide.md": blocks,
+		"git mv README.md src": runs, "git rm --cached docs/guide.md": runs, "git restore --staged docs/guide.md": runs, "git checkout -b docs": runs,
+	} {
+		assert.Equal(t, want, w.verdict(policy, command), command)
+	}
+}

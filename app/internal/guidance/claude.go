@@ -59,9 +59,13 @@ func mentions(from, text string) (paths []string) {
 func (in *Instructions) followImports(repository string, from Instruction, depth int) {
 	for _, path := range mentions(from.Path, from.Text) {
 		relative, _ := filepath.Rel(repository, path) // both are absolute
-		if _, isMarkdown := markdownName(filepath.Base(path)); isMarkdown && filepath.IsLocal(relative) {
+		_, isMarkdown := markdownName(filepath.Base(path))
+		switch {
+		case in.Guarded != nil && in.Guarded(path):
+			in.Unread = append(in.Unread, fmt.Sprintf("%s: %s is left out, since a rule guards it", from.Path, path))
+		case isMarkdown && filepath.IsLocal(relative):
 			in.read(repository, path, depth)
-		} else {
+		default:
 			in.Unread = append(in.Unread, fmt.Sprintf("%s: %s is no markdown file of the project, so the model must read it by itself", from.Path, path))
 		}
 	}

@@ -36,6 +36,8 @@ type Instructions struct {
 	Problems []error
 	// Unread says which files are passed over, and why.
 	Unread []string
+	// Guarded, if set, reports whether the model may not read a file unasked. It can edit a CLAUDE.md, so no import gets it one.
+	Guarded func(path string) bool
 }
 
 // ReadFolder reads a folder's AGENTS.md and WORKBENCH.md, and its CLAUDE.local.md. Beside either of the

@@ -143,3 +143,16 @@ func TestACheckGetsItsFileAsOneWordHoweverItIsQuoted(t *testing.T) {
 	h.Run("--permissions", "unconfined", "run", ".work")
 	assert.Contains(t, agentResults(h)[0], "<--file=./a $b *.md><./a $b *.md><./a $b *.md>")
 }
+
+func TestAnImportCannotBringTheModelAGuardedFile(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	h.Write(".claude/settings.json", `{"permissions": {"deny": ["Read(./private/**)"]}}`)
+	h.Write("private/notes.md", "guarded words")
+	h.Write("style.md", "open words")
+	h.Write("CLAUDE.md", "@private/notes.md @style.md")
+	agentTurn(h)
+	assert.Contains(t, h.LastRequest(), "open words")
+	assert.NotContains(t, h.LastRequest(), "guarded words")
+	assert.Contains(t, h.Run("doctor").All(), "a rule guards it")
+}

@@ -52,12 +52,33 @@ func (c *call) git() {
 		if command == "config" && len(args.operands) > 1 && !args.has("--get --get-all --get-regexp") && args.operands[0] != "get" {
 			c.write(c.in, c.gitSettingsFile(args))
 		}
+		for _, path := range c.gitTargets(command) {
+			c.write(c.in, path)
+		}
 		c.read(c.in, ".", names)
 		c.mention(c.words)
 		return
 	}
 	c.gitOperands(command, args)
 	c.inspectRepository()
+}
+
+// gitTargets are the paths that a command names and changes in the work tree.
+func (c *call) gitTargets(command string) []string {
+	args := parse(c.words, "-s --source -b -B", false)
+	// Of a folder that is restored, git changes only some files, and a word may also be a branch.
+	isNoFile := func(word string) bool {
+		path, known := c.in.absolute(word)
+		info, err := os.Stat(path)
+		return !known || err != nil || info.IsDir()
+	}
+	switch {
+	case command == "mv", command == "rm" && !args.has("--cached"):
+		return slices.DeleteFunc(args.operands, func(word string) bool { return word == "." })
+	case command == "checkout", command == "restore" && (!args.has("-S --staged") || args.has("-W --worktree")):
+		return slices.DeleteFunc(args.operands, isNoFile)
+	}
+	return nil
 }
 
 // gitSettingsFile is what `git config` writes to, near enough to judge it.

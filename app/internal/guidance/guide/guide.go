@@ -37,6 +37,8 @@ type Options struct {
 	PromptWith func(ctx context.Context, lead string, attachment transcript.Block) error
 	// AgentModel finds the model that an agent asks for. It is empty for the session's own.
 	AgentModel func(wish string, mayLeaveProvider bool) (string, error)
+	// Guarded reports whether a rule keeps a file from the model.
+	Guarded func(path string) bool
 	// Edit opens a file in the user's editor. It returns what to print.
 	Edit func(path string) (string, error)
 }
@@ -79,6 +81,7 @@ func (g *Guide) instructions() (in guidance.Instructions) {
 		in.ReadClaudeFolder(guidance.Anywhere, home)
 	}
 	in.ReadFolder(guidance.Anywhere, config.Dir())
+	in.Guarded = g.opts.Guarded
 	dir := g.opts.Host.Dir()
 	repository := config.FindProject(dir).Repository
 	for _, folder := range guidance.InstructionFolders(repository, dir) {
