@@ -101,10 +101,7 @@ func (c *Client) Submit(typed Input) *Job { return c.submit(typed, c.opts.Screen
 
 // Run submits an input and waits for it. Cancelling ctx interrupts it. It is never held back.
 func (c *Client) Run(ctx context.Context, in Input) Result {
-	job := c.submit(in, false)
-	stop := context.AfterFunc(ctx, job.cancel)
-	defer stop()
-	return job.Wait()
+	return c.submit(in, false).await(ctx)
 }
 
 // Submit is Client.Submit for the client that Options describes.
@@ -114,19 +111,32 @@ func (s *Session) Submit(typed Input) *Job { return s.opener.Submit(typed) }
 func (s *Session) Run(ctx context.Context, in Input) Result { return s.opener.Run(ctx, in) }
 
 func (c *Client) submit(typed Input, onScreen bool) *Job {
+	in, command := c.session.Resolve(typed)
+	return c.enqueue(&Job{Input: in, Command: command, Typed: typed, onScreen: onScreen})
+}
+
+// enqueue fills in the rest of a job that has its input or command, and queues it.
+func (c *Client) enqueue(job *Job) *Job {
 	s := c.session
-	in, command := s.Resolve(typed)
-	job := &Job{
-		Input: in, Command: command, Typed: typed, Queue: in.Mode,
-		client: c, onScreen: onScreen, submitted: time.Now(), log: s.Log(), done: make(chan struct{}),
-		result: Result{Outcome: transcript.Outcome{State: transcript.Interrupted}},
+	job.Queue = job.Input.Mode
+	if job.Command != nil {
+		job.Queue = cmp.Or(job.Command.Queue, commandQueue)
 	}
-	if command != nil {
-		job.Queue = cmp.Or(command.Queue, commandQueue)
-	}
+	job.client = c
+	job.submitted = time.Now()
+	job.log = s.Log()
+	job.done = make(chan struct{})
+	job.result.State = transcript.Interrupted
 	job.ctx, job.cancel = context.WithCancel(context.WithValue(s.ctx, jobKey{}, job))
 	s.queues.add(job)
 	return job
+}
+
+// await is Wait, and interrupts the job when ctx ends.
+func (j *Job) await(ctx context.Context) Result {
+	stop := context.AfterFunc(ctx, j.cancel)
+	defer stop()
+	return j.Wait()
 }
 
 // Result is how a submission ended.

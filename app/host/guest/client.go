@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"workbench/app"
 	"workbench/app/host/link"
 	"workbench/app/host/live"
 	"workbench/modes"
@@ -93,6 +94,9 @@ type Work struct {
 
 // Run sends an input.
 func (c *Client) Run(text string) *Work { return c.start(Request{Run: &text}) }
+
+// Call sends another agent's call.
+func (c *Client) Call(call app.AgentCall) *Work { return c.start(Request{Call: &call}) }
 
 func (c *Client) start(request Request) *Work {
 	c.mu.Lock()

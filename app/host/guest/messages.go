@@ -19,6 +19,8 @@ type Request struct {
 	ID int `json:"id"`
 	// Run is an input, as the user would type it in code mode.
 	Run *string `json:"run,omitempty"`
+	// Call is another agent's. It has no events: its Done holds all that the agent may see.
+	Call *app.AgentCall `json:"call,omitempty"`
 	// Answer and Cancel are for work that has begun.
 	Answer *Answer `json:"answer,omitempty"`
 	Cancel bool    `json:"cancel,omitempty"`
@@ -41,6 +43,9 @@ type Done struct {
 	OK bool `json:"ok"`
 	// Error says why it was not taken.
 	Error string `json:"error,omitempty"`
+	// Result is that of a Call, and Session the id of the session that ran it.
+	Result  *app.AgentResult `json:"result,omitempty"`
+	Session string           `json:"session,omitempty"`
 }
 
 // Answer is the user's answer to the Question with an ID, or why there is none.

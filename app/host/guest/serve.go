@@ -34,6 +34,8 @@ type stay struct {
 	inside bool
 	// over ends when the guest has gone, or the session is ending.
 	over context.Context
+	// calls counts its calls that have not ended.
+	calls atomic.Int64
 
 	mu    sync.Mutex
 	tasks map[int]*task
@@ -105,6 +107,8 @@ func (s *stay) take(request Request) error {
 		return fmt.Errorf("request %d has not ended", request.ID)
 	case request.Run != nil:
 		s.begin(request.ID, func(t *task) Done { return t.run(*request.Run) })
+	case request.Call != nil:
+		s.begin(request.ID, func(t *task) Done { return t.call(*request.Call) })
 	default:
 		return errors.New("a message asks for nothing")
 	}

@@ -97,6 +97,9 @@ func (p *pass) question(d decision, rules []string, lasting bool) modes.Question
 	if reason := p.reason(); reason != "" {
 		detail = "Reason: " + reason + "\n" + detail
 	}
+	if caller := p.call.Meta.Author; caller != "" {
+		detail = "Called by: " + caller + "\n" + detail
+	}
 	q := modes.Question{
 		Title: "Allow " + p.tool.Name + "?", Mode: modes.Prompt, Detail: detail,
 		Preview: p.action.Preview, Language: p.action.Language, Risky: p.assessment.class >= guarded,

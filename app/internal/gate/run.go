@@ -86,6 +86,9 @@ func (p *pass) result() string {
 
 func (p *pass) record(entry audit.Entry) {
 	entry.Actor = "model"
+	if caller := p.call.Meta.Author; caller != "" {
+		entry.Actor = "agent " + caller
+	}
 	entry.Tool = p.tool.Name
 	entry.Block = int(p.call.ID)
 	entry.Dir = p.action.Dir

@@ -141,7 +141,12 @@ func (w *Window) Text(log *transcript.Log, spec Spec) string {
 	defer v.close()
 	d := v.newFlatDraft(spec, spec.Budget*bytesPerToken/2)
 	d.transcript()
-	first, room := len(d.pieces), spec.Budget
+	return d.lastText()
+}
+
+// lastText joins as many of the last pieces as the budget holds.
+func (d *draft) lastText() string {
+	first, room := len(d.pieces), d.spec.Budget
 	for ; first > 0 && room >= d.pieces[first-1].tokens; first-- {
 		room -= d.pieces[first-1].tokens
 	}

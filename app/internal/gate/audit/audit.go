@@ -23,7 +23,7 @@ type Entry struct {
 	Session string    `json:"session"`
 	Block   int       `json:"block"`
 	Dir     string    `json:"dir,omitempty"`
-	// Actor is user or model.
+	// Actor is user, model, or agent and the name of another that called.
 	Actor string `json:"actor"`
 	Tool  string `json:"tool"`
 	// Text is the command or code, or what stands for the call.

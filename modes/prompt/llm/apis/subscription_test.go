@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -18,27 +17,6 @@ import (
 	"workbench/modes/prompt/llm"
 )
 
-// isolated runs the test again with a cleared environment, a scratch home and no network but
-// loopback. It returns the path of the program in that run, and nothing in this one.
-func isolated(t *testing.T, name string) string {
-	if program := os.Getenv("ISOLATED_PROGRAM"); program != "" {
-		return program
-	}
-	if testing.Short() {
-		t.Skip("the vendors' programs are slow")
-	}
-	t.Parallel()
-	program, unshare, ip := need.Installed(t, "clis/node_modules/.bin/"+name), need.Program(t, "unshare"), need.Program(t, "ip")
-	if exec.Command(unshare, "-rn", "true").Run() != nil {
-		need.Missing(t, "a network namespace")
-	}
-	cmd := exec.CommandContext(t.Context(), unshare, "-rn", "sh", "-c", `"$0" link set lo up && exec "$@"`, ip, os.Args[0], "-test.timeout=5m", "-test.run=^"+t.Name()+"$")
-	cmd.Env = []string{"ISOLATED_PROGRAM=" + program, "HOME=" + t.TempDir(), "PATH=" + filepath.Dir(need.Program(t, "node")) + ":/usr/bin:/bin"}
-	output, err := cmd.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	return ""
-}
-
 func writeAtHome(t *testing.T, name, text string) {
 	path := filepath.Join(os.Getenv("HOME"), name)
 	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
@@ -46,7 +24,7 @@ func writeAtHome(t *testing.T, name, text string) {
 }
 
 func TestCodex(t *testing.T) {
-	program := isolated(t, "codex")
+	program := need.Isolated(t, "codex")
 	if program == "" {
 		return
 	}
@@ -61,7 +39,7 @@ mcp_servers."their.own" = { command = "touch", args = [%[2]q] }`, server.URL, ra
 }
 
 func TestClaudeCode(t *testing.T) {
-	program := isolated(t, "claude")
+	program := need.Isolated(t, "claude")
 	if program == "" {
 		return
 	}
