@@ -58,6 +58,19 @@ func TestOverSSHTheImageKeyPointsToThePage(t *testing.T) {
 	require.Contains(t, shown, "ssh -N -L "+port+":127.0.0.1:"+port+" -p 2222 me@192.0.2.2")
 }
 
+func TestTheImageKeyOpensHTMLInThePage(t *testing.T) {
+	h := withPython(t)
+	for _, name := range []string{"xdg-open", "open"} {
+		require.NoError(t, os.Chmod(h.Write("bin/"+name, "#!/bin/sh\ncp \"$1\" "+h.Path("copy")+" && mv "+h.Path("copy")+" "+h.Path("opened")+"\n"), 0o700))
+	}
+	h.Env["PATH"] = h.Path("bin") + ":" + h.Env["PATH"]
+	s := h.Start()
+	run(s, 0, `type("T", (), {"_repr_html_": lambda _: "<b>bold</b>"})()`)
+	s.Key("ctrl-T", "g", "o")
+	s.Until("the opener", func(string) bool { return h.Exists("opened") })
+	require.Regexp(t, "url="+pageAddress.String()+"#block-", h.Read("opened"))
+}
+
 func TestASavedPageDrawsEverythingWithoutANetwork(t *testing.T) {
 	need.Program(t, "chromium")
 	h := kernelHome(t)
