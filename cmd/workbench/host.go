@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"runtime/debug"
-	"time"
 
 	"workbench/app"
 	"workbench/app/debuglog"
@@ -30,7 +28,6 @@ func beHost() int {
 			}
 			slog.Debug("host started", "version", buildVersion())
 		}
-		trimSoon()
 		order.Session.Hosted = true
 		session, err := openForScreens(order.Session)
 		if err == nil {
@@ -44,10 +41,6 @@ func beHost() int {
 	}
 	return 0
 }
-
-// trimSoon gives back, once, the megabytes that the libraries' initialisers left as garbage. A process
-// that then stays idle would not collect them for minutes.
-func trimSoon() { time.AfterFunc(time.Second/2, debug.FreeOSMemory) }
 
 func openForScreens(options app.Options) (*app.Session, error) {
 	options.Interactive = true

@@ -42,7 +42,12 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 
 		SuggestionsMinimumDistance: 2,
-		PersistentPreRunE:          f.startDebugLog,
+		PersistentPreRunE: func(cmd *cobra.Command, words []string) error {
+			if cmd.HasParent() {
+				dismissEarlyHost()
+			}
+			return f.startDebugLog(cmd, words)
+		},
 		RunE: func(cmd *cobra.Command, words []string) error {
 			// The prefix after -r is optional, which the flag parser cannot express.
 			if f.session.Resume == picker && len(words) > 0 {
@@ -61,6 +66,7 @@ func rootCommand() *cobra.Command {
 			if len(words) == 0 && f.target == "" && !f.commandOnly && !f.json && !plain.StdinIsPiped() {
 				return openScreen(&f, screen)
 			}
+			dismissEarlyHost()
 			if f.session.Resume == picker || screen.notebook != "" {
 				return misuse("-l and a bare -r open the full screen, which takes no question and no piped input")
 			}

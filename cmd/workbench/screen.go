@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"early"
 	"mvdan.cc/sh/v3/syntax"
 
 	"workbench/app"
@@ -31,7 +32,6 @@ func runScreen(order host.Order, screen ui.Options, worktree string) error {
 		f.arrival.Command += " -w " + quoted
 	}
 	terminal := tty.OpenLocal()
-	trimSoon()
 	var lastWords strings.Builder
 	err := f.lend(terminal, &lastWords)
 	f.ownHost.Wait()
@@ -91,6 +91,7 @@ type front struct {
 }
 
 func (f *front) greet(terminal *os.File) (*link.Conn, error) {
+	defer dismissEarlyHost()
 	dir, err := filepath.Abs(f.order.Session.Dir)
 	if err != nil {
 		return nil, fmt.Errorf("the working directory is gone: %w", err)
@@ -134,7 +135,7 @@ func (f *front) newHost(dir string) (*link.Conn, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the working directory is gone: %w", err)
 	}
-	conn, err := host.Start()
+	conn, err := startHost()
 	if err != nil {
 		return nil, err
 	}
@@ -142,6 +143,21 @@ func (f *front) newHost(dir string) (*link.Conn, error) {
 		return nil, errors.Join(err, conn.Close())
 	}
 	return conn, nil
+}
+
+// startHost takes the host that was started early, if there is one.
+func startHost() (*link.Conn, error) {
+	if end := early.TakeHost(); end != nil {
+		return link.Open(end)
+	}
+	return host.Start()
+}
+
+// dismissEarlyHost ends a host that was started on a wrong guess.
+func dismissEarlyHost() {
+	if end := early.TakeHost(); end != nil {
+		_ = end.Close() // nothing was written
+	}
 }
 
 // hostHere runs the host in this process, where nobody else can find it.
