@@ -3,6 +3,7 @@ package editor
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +15,9 @@ import (
 	"workbench/kernel/sys"
 	"workbench/kernel/sys/textfile"
 )
+
+// ErrTerminalGone is for an editor that failed with its terminal. The user did not abandon what they had saved.
+var ErrTerminalGone = errors.New("the terminal has gone")
 
 // lineMark stands between a path and a line. No path can hold it.
 const lineMark = "\x00"
@@ -70,7 +74,7 @@ func TextIn(edit func(path string) error, text, extension string) (string, error
 	if err != nil {
 		return "", err
 	}
-	if err := edit(file.Name()); err != nil {
+	if err := edit(file.Name()); err != nil && !errors.Is(err, ErrTerminalGone) {
 		return "", err
 	}
 	edited, err := os.ReadFile(file.Name())

@@ -14,6 +14,7 @@ import (
 
 	"workbench/app/config"
 	"workbench/modes"
+	"workbench/ui/editor"
 )
 
 // ErrNoTerminal is the error when there is no terminal that can show the full screen.
@@ -157,6 +158,9 @@ func (t *Terminal) Edit(path string) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.resume()
+	if err != nil && t.suspended.Load() {
+		return editor.ErrTerminalGone
+	}
 	return err
 }
 
