@@ -26,7 +26,7 @@ const (
 	fontDir               = "/usr/share/fonts/truetype/dejavu" // Debian's fonts-dejavu-core
 )
 
-// Picture saves the screen as a PNG, on a dark or a light terminal.
+// Picture saves the screen as a PNG, on a dark or a light terminal that shows sixel.
 func (s *Screen) Picture(path string, dark bool) {
 	s.t.Helper()
 	regular := s.face("DejaVuSansMono.ttf")
@@ -82,6 +82,10 @@ func (s *Screen) Picture(path string, dark bool) {
 			fill(image.Rect(x*cellWidth, y*cellHeight, x*cellWidth+2, (y+1)*cellHeight), ink)
 		}
 	})
+	for _, sent := range s.Sixels() {
+		corner := image.Pt(sent.Cell.X*cellWidth, sent.Cell.Y*cellHeight)
+		draw.Draw(picture, sent.Bounds().Add(corner), sent, image.Point{}, draw.Over)
+	}
 	file, err := os.Create(path)
 	require.NoError(s.t, err)
 	require.NoError(s.t, png.Encode(file, picture))
