@@ -71,7 +71,11 @@ func textBlock(text string) transcript.Block {
 
 func asPicture(bundle kernel.Bundle) (transcript.Block, bool) {
 	picture := func(mime string, data []byte) transcript.Block {
-		return transcript.Block{Kind: transcript.Image, Text: bundle.Text(plainText), Meta: transcript.Meta{MIME: mime, Data: data}}
+		text := bundle.Text(plainText)
+		if words := svg.Words(bundle.Text("image/svg+xml")); words != "" {
+			text += "\n" + words // where a secret in the picture can be found
+		}
+		return transcript.Block{Kind: transcript.Image, Text: text, Meta: transcript.Meta{MIME: mime, Data: data}}
 	}
 	for _, mime := range []string{"image/png", "image/jpeg", "image/gif", "image/webp"} {
 		data, err := base64.StdEncoding.DecodeString(bundle.Text(mime))

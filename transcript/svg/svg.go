@@ -88,10 +88,15 @@ type drawing struct {
 	err      error
 }
 
-func (d *drawing) parse(source string) (*element, error) {
+func newDecoder(source string) *xml.Decoder {
 	decoder := xml.NewDecoder(strings.NewReader(source))
 	decoder.Strict, decoder.Entity = false, xml.HTMLEntity
 	decoder.CharsetReader = func(_ string, text io.Reader) (io.Reader, error) { return text, nil } // it is decoded already
+	return decoder
+}
+
+func (d *drawing) parse(source string) (*element, error) {
+	decoder := newDecoder(source)
 	open := []*element{{}}
 	for len(open) <= maxNesting {
 		token, err := decoder.Token()

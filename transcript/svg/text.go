@@ -51,12 +51,12 @@ func (d *drawing) collect(l *line, e *element, c context) {
 	l.pen.x += length(e.attributes["dx"], c.fontSize)
 	l.pen.y += length(e.attributes["dy"], c.fontSize)
 	for _, child := range e.children {
-		words := strings.Join(strings.Fields(child.text), " ")
+		words := asDrawn(child.text)
 		if child.name == "tspan" || child.name == "a" {
 			d.collect(l, child, c.styled(child))
 		} else if words != "" {
-			if strings.HasPrefix(child.text, " ") && l.runs != nil {
-				words = " " + words
+			if l.runs == nil {
+				words = strings.TrimPrefix(words, " ")
 			}
 			glyphs, advance := shape(words)
 			l.runs = append(l.runs, run{c, glyphs, l.pen})

@@ -75,6 +75,22 @@ func TestOutputsSVGReachesTheModelAndOtherFormsDoNot(t *testing.T) {
 	require.NotContains(t, h.LastRequest(), "only-in-html")
 }
 
+func TestOutputsSVGThatShowsASecretLeavesAsMaskedText(t *testing.T) {
+	h := kernelHome(t)
+	h.Env["DEMO_API_KEY"] = "k9f8a7s6d5f4g3h2j1"
+	h.Model.Script(scripted.Reply{Text: "Seen."})
+	outputsOf(t, h, `import os; key = os.environ["DEMO_API_KEY"]`,
+		`display({"image/svg+xml": f'<svg><text y="20">{"ab" * 2} {key[:9]}<tspan fill="red">{key[9:]}</tspan></text></svg>'}, raw=True)`,
+		`%config InlineBackend.figure_formats = ["svg"]`, `import matplotlib.pyplot as plt; plt.title(key);`,
+		".what is this?", "/save out.ipynb", "/save out.html")
+	for _, sent := range []string{h.LastRequest(), h.Read("out.ipynb"), h.Read("out.html")} {
+		require.Contains(t, sent, "abab ")
+		require.NotContains(t, sent, "k9f8a7s6d")
+		require.NotContains(t, sent, "image/png")
+		require.NotContains(t, sent, "data:image/svg+xml;base64")
+	}
+}
+
 func TestOutputsProgressBarsLeaveCleanLines(t *testing.T) {
 	kernelEach(t, func(t *testing.T, h *drive.Home) {
 		s := h.Start()

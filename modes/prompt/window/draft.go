@@ -272,6 +272,11 @@ func (d *draft) image(b *transcript.Block) {
 	if b.Meta.Name != "" {
 		label += " " + d.quote(b.Meta.Name)
 	}
+	if d.clean(b).secrets > 0 {
+		d.remark("[" + label + " left out, as it shows a secret; its text follows]")
+		d.tagged("output", b, "")
+		return
+	}
 	d.images++
 	switch {
 	case d.spec.Model.Facts.NoVision || d.flat:

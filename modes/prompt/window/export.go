@@ -32,6 +32,10 @@ func redactGroups(redactor *ledger.View, log *transcript.Log, copies []transcrip
 				b.Text = text
 				b.Meta.Pasted = []transcript.Span{{End: len(text)}}
 			}
+			if c.secrets > 0 && b.Kind == transcript.Image { // pixels cannot be masked
+				b.Kind = transcript.Output
+				b.Meta.MIME, b.Meta.Data = "", nil
+			}
 			b.Meta.Name, b.Meta.Title = redactor.Redact(b.Meta.Name), redactor.Redact(b.Meta.Title)
 			b.Meta.Ran = redactor.Redact(b.Meta.Ran)
 			inForms := redactForms(b, redactor.For(b), c.secrets > 0)

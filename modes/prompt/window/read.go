@@ -56,6 +56,7 @@ func (w *Window) Read(log *transcript.Log, spec Spec, id transcript.ID, offset i
 	page := transcript.Block{Kind: transcript.Result, Meta: CopyOf(b, transcript.Meta{})}
 	if b.Kind == transcript.Image {
 		page.Kind = transcript.Image
+		page.Text = b.Text
 		page.Meta.MIME = b.Meta.MIME
 		page.Meta.Data = b.Meta.Data
 		return page, nil

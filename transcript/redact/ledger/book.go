@@ -76,7 +76,7 @@ func isComplete(b *transcript.Block) bool {
 func (b *book) study(block *transcript.Block, earlier []*transcript.Block) {
 	b.merelyText = b.merelyText || !b.masks.HasUnnumbered && holdsUnnumbered(block)
 	switch block.Kind {
-	case transcript.Summary, transcript.Notice, transcript.Image:
+	case transcript.Summary, transcript.Notice:
 	case transcript.Reply, transcript.Thinking, transcript.ToolCall:
 		b.studyModel(block, earlier)
 	case transcript.Code, transcript.Shell, transcript.Prompt, transcript.Note:
