@@ -2,12 +2,16 @@
 package htmltext
 
 import (
+	"strings"
+
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"github.com/PuerkitoBio/goquery"
 	"golang.org/x/net/html"
+
+	"workbench/transcript/latex"
 )
 
 // Markdown is what a reader would see of an element, in document order. It changes the element.
@@ -18,6 +22,8 @@ func Markdown(element *html.Node) (string, error) {
 	for _, image := range tree.Find("img").EachIter() {
 		image.ReplaceWithNodes(&html.Node{Type: html.TextNode, Data: image.AttrOr("alt", "")})
 	}
+	markScripts(tree.Selection)
+	tree.Find("summary, dt, dd, figcaption").WrapInnerHtml("<p>")
 	convert := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(
@@ -33,4 +39,17 @@ func Markdown(element *html.Node) (string, error) {
 	))
 	text, err := convert.ConvertNode(element)
 	return string(text), err
+}
+
+// markScripts keeps raised and lowered text apart from its neighbours, or 10³ would read as 103.
+func markScripts(tree *goquery.Selection) {
+	for _, script := range tree.Find("sup, sub").EachIter() {
+		mark, text := "_", strings.TrimSpace(script.Text())
+		if script.Is("sup") {
+			mark = "^"
+		}
+		if text != "" && script.Find("a").Length() == 0 { // a link stands apart as it is
+			script.ReplaceWithNodes(&html.Node{Type: html.TextNode, Data: latex.Script(mark, text)})
+		}
+	}
 }

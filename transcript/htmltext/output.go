@@ -32,6 +32,8 @@ func Output(page string) (markdown, title string) {
 	}
 	document.Find("script, style, iframe").Remove()
 	document.Find("td br, th br").ReplaceWithHtml("\n")
+	document.Find("td, th").Find("p, div, li").AfterHtml("\n")
+	markScripts(document.Selection)
 	// The converter would change a table's values, so a word keeps its place meanwhile.
 	var replacements []string
 	outer := map[*html.Node]bool{}
@@ -51,7 +53,7 @@ func Output(page string) (markdown, title string) {
 		caption := cellText(table.Find("caption"))
 		word := rand.Text()
 		columns := frameColumns(caption + " " + table.Prev().Text() + " " + table.Next().Text())
-		replacements = append(replacements, word, g.markdown(columns)+"\n"+escape(caption))
+		replacements = append(replacements, word, strings.TrimLeft(escape(caption)+"\n\n", "\n")+g.markdown(columns)+"\n")
 		// Within a list or another table, it could not start its own lines.
 		for _, holder := range table.ParentsUntil("body").Nodes {
 			holder.Data, holder.DataAtom = "div", atom.Div

@@ -46,6 +46,18 @@ func TestHTMLKeepsItsOrder(t *testing.T) {
 	assert.Equal(t, want+"\n\n"+want, markdown)
 }
 
+func TestHTMLKeepsItsValuesApart(t *testing.T) {
+	for page, want := range map[string]string{
+		"10<sup>3</sup> H<sub>2</sub>O 2<sup>1.5</sup>":                      "10³ H₂O 2^(1.5)",
+		"<details><summary>1</summary>2</details><dl><dt>3<dd>4</dl>":        "1\n\n2\n\n3\n\n4",
+		"<table><caption>c</caption><th>a<tr><td>10<sup>−3</sup></table>":    "c\n\n| a |\n| --- |\n| 10⁻³ |",
+		"<table><tr><th>a<tr><td><div>1</div><div>2</div></td></tr></table>": "| a |\n| --- |\n| 1 2 |",
+	} {
+		markdown, _ := Output(page)
+		assert.Equal(t, want, markdown)
+	}
+}
+
 func TestACellsTextStaysText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text := rapid.StringMatching("[a1_*`|\\\\<>\\[\\]()!~&#;-]{1,12}").Draw(t, "text")

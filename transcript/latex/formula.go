@@ -129,11 +129,7 @@ func (f formula) withScript(mark string, script formula) formula {
 	if last.class == quotient || last.class == loose && mark == "^" && strings.ContainsAny(last.text, "√^") {
 		*last = atom{text: "(" + last.text + ")"}
 	}
-	alphabet := tables().subscripts
-	if mark == "^" {
-		alphabet = tables().superscripts
-	}
-	if small, ok := translate(strings.ReplaceAll(script.inline(), " ", ""), alphabet); ok {
+	if small, ok := translate(strings.ReplaceAll(script.inline(), " ", ""), smallLetters(mark)); ok {
 		last.text += small
 		return f
 	}

@@ -266,3 +266,18 @@ func (p *parser) environment() formula {
 	}
 	return formula{{matrix: m}}
 }
+
+// Script writes plain text raised, for the mark ^, or lowered, for _.
+func Script(mark, text string) string {
+	if small, ok := translate(strings.ReplaceAll(text, "−", "-"), smallLetters(mark)); ok {
+		return small
+	}
+	return mark + "(" + text + ")"
+}
+
+func smallLetters(mark string) map[rune]rune {
+	if mark == "^" {
+		return tables().superscripts
+	}
+	return tables().subscripts
+}
