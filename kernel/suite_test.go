@@ -89,6 +89,9 @@ func checkErrors(t *testing.T, c *Client) {
 	assert.Equal(t, "ZeroDivisionError", reply.Class)
 	assert.Contains(t, s.text(), "return n / 0")
 	assert.NotContains(t, s.text(), "<workbench>")
+	// It fails in what wraps the stream, if anything does, as an interrupt may.
+	s, _ = try(t, c, "class Odd(str): __len__ = None\nprint(Odd('x'))")
+	assert.NotContains(t, s.text(), "<workbench>")
 	_, reply = try(t, c, "1 +* 2")
 	assert.Equal(t, "SyntaxError", reply.Class)
 	_, reply = try(t, c, "raise SystemExit(3)")

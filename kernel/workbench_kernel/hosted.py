@@ -16,7 +16,7 @@ from IPython.core.shellapp import InteractiveShellApp
 from IPython.utils.tokenutil import token_at_cursor
 
 from .history import History
-from .interpreter import DefaultBackend, error_content, without_kernel_frames
+from .interpreter import DefaultBackend, error_content
 from .output import Output
 from .setup import fit
 from .wire import Json
@@ -57,10 +57,6 @@ class Shell(InteractiveShell):
 
     def set_next_input(self, text: str, replace: bool = False) -> None:
         self.payload_manager.write_payload({"source": "set_next_input", "text": text})
-
-    def _get_exc_info(self, exc_tuple: Any = None) -> Any:
-        kind, error, traceback = super()._get_exc_info(exc_tuple)
-        return kind, error, without_kernel_frames(traceback)
 
     def _showtraceback(self, etype: type, evalue: BaseException, stb: list[str]) -> None:
         self.output.publish("error", error_content(evalue, stb))

@@ -29,7 +29,6 @@ def _keep_order_around_bars(stdout: Any, stderr: Any) -> None:
     plain_write = stderr.write
 
     def write(text: str) -> Any:
-        __tracebackhide__ = True
         if isinstance(text, str) and text.startswith(("\r", "\n")) and stdout._flush_pending:
             stdout.flush()
         return plain_write(text)

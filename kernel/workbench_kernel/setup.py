@@ -11,6 +11,7 @@ from typing import Any
 
 from . import children, debugger, effects, libraries, pacing, threads
 from .history import History
+from .interpreter import without_kernel_frames
 
 
 def enter(hex_path: str) -> None:
@@ -51,6 +52,18 @@ def fit(shell: Any) -> None:
         shell.register_magic_function(magic, magic_name=name)
     # IPython 9 keeps a copy of all that is printed, slowly and without limit.
     shell._tee = lambda channel: nullcontext()
+    _hide_own_frames(shell)
+
+
+def _hide_own_frames(shell: Any) -> None:
+    """An interrupt may land in a wrapper of ours, and IPython never hides a last frame."""
+    plain_info = shell._get_exc_info
+
+    def get_exc_info(exc_tuple: Any = None) -> Any:
+        kind, error, traceback = plain_info(exc_tuple)
+        return kind, error, without_kernel_frames(traceback)
+
+    shell._get_exc_info = get_exc_info
 
 
 def _enter_pdb(*_: object, **__: object) -> None:
