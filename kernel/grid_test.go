@@ -168,7 +168,18 @@ func withoutBars(p *tabular.Profile) *tabular.Profile {
 
 func TestTableInEachLibrary(t *testing.T) {
 	t.Parallel()
-	c := builtin(t, machine(t, fullPython))
+	for name, start := range map[string]func(*testing.T) *Client{
+		"built-in":  func(t *testing.T) *Client { return builtin(t, machine(t, fullPython)) },
+		"ipykernel": func(t *testing.T) *Client { return ipykernel(t, machine(t, fullPython)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			checkEachLibrary(t, start(t))
+		})
+	}
+}
+
+func checkEachLibrary(t *testing.T, c *Client) {
 	run(t, c, salesInPython+"import duckdb, numpy as np, pandas as pd, polars as pl, pyarrow as pa")
 	for name, build := range map[string]string{
 		"pandas":                  `pd.DataFrame(rows).astype({k: "datetime64[s]" for k in rows[0] if k == "day"})`,
@@ -196,6 +207,7 @@ func TestTableInEachLibrary(t *testing.T) {
 		assert.Equal(t, "[0, 1] [4, 5]", openTable(t, c, "np.arange(8).reshape(2, 2, 2)").cells("0"))
 	})
 	t.Run("awkward frames", func(t *testing.T) { checkAwkwardFrames(t, c) })
+	t.Run("values as objects", func(t *testing.T) { checkObjectColumns(t, c) })
 	t.Run("no copy", func(t *testing.T) {
 		run(t, c, "import tracemalloc; large = pd.DataFrame(np.zeros((1_000_000, 8))); tracemalloc.start()")
 		openTable(t, c, "large").cells("7")
@@ -217,6 +229,45 @@ func TestTableInEachLibrary(t *testing.T) {
 			assert.Equal(t, want, strings.Join(names, " "), code)
 		}
 	})
+}
+
+// checkObjectColumns has the columns that come from databases and spreadsheets.
+func checkObjectColumns(t *testing.T, c *Client) {
+	run(t, c, `
+from decimal import Decimal
+money = [{"x": x and Decimal(x)} for x in ("9.00", None, "1.10", "10.00")]
+mixed = [{"x": x} for x in (10, "n/a", None, 9, 2.5)]
+late = [{"x": x} for x in [1] * 300 + ["n/a", 10]]
+sparse = [{"x": x} for x in [None] * 300 + [10, 9]]
+`)
+	for _, source := range []string{"money", "pd.DataFrame(money)", "pl.DataFrame(money)", "pa.Table.from_pylist(money)"} {
+		v := openTable(t, c, source)
+		assert.Equal(t, "10.00 9.00 1.10 ?", v.arrange("x: down").cells("x"), source)
+		assert.Equal(t, "10.00", v.profile("x").High, source)
+		assert.Equal(t, "9.00 10.00", v.arrange("x: > 2").cells("x"), source)
+		assert.Equal(t, "1.10", v.arrange("x: 1.1").ofCode().cells("x"), source)
+	}
+	for _, form := range []string{"%s", "pd.DataFrame(%s, dtype=object)"} {
+		v := openTable(t, c, fmt.Sprintf(form, "mixed"))
+		assert.Equal(t, "2.5 9 10 n/a ?", v.arrange("x: up").cells("x"), form)
+		assert.Equal(t, "n/a 10 9 2.5 ?", v.arrange("x: down").ofCode().cells("x"), form)
+		assert.Equal(t, "10 9", v.arrange("x: > 3").ofCode().cells("x"), form)
+		v = openTable(t, c, fmt.Sprintf(form, "late"))
+		assert.Equal(t, 3, v.profile("x").Distinct, form)
+		assert.Equal(t, "10", v.arrange("x: > 2", "x: down").cells("x"), form)
+		assert.Equal(t, "9 10", openTable(t, c, fmt.Sprintf(form, "sparse")).arrange("x: > 2", "x: up").cells("x"), form)
+	}
+	assert.Equal(t, "2 1 ?", openTable(t, c, "[1, pd.NA, 2]").arrange("value: down").cells("value"))
+	for source, want := range map[string]string{
+		`np.array([9, None, "a", 10], object)`: "a 10 9 ?", `np.array([9, "NaT", 10], "m8[D]")`: "10 days 9 days ?", "np.ma.array([1, 9, 2], mask=[0, 1, 0])": "2 1 ?",
+	} {
+		v := openTable(t, c, source)
+		assert.Equal(t, want, v.arrange("value: down").ofCode().cells("value"), source)
+		assert.NotContains(t, v.arrange("value: not null").cells("value"), "?", source)
+	}
+	for _, source := range []string{`pd.DataFrame({"x": pd.Categorical(["low", "high"], ["low", "high"], True)})`, `pl.DataFrame({"x": ["low", "high"]}, {"x": pl.Enum(["low", "high"])})`} {
+		assert.Equal(t, "high", openTable(t, c, source).profile("x").High, source)
+	}
 }
 
 func checkAwkwardFrames(t *testing.T, c *Client) {

@@ -271,7 +271,7 @@ def _profile(table: Table, column: int) -> Json:
     profile: Json = {"Rows": rows, "Nulls": int(nulls), "Distinct": int(distinct)}
     if distinct and low is not None:
         profile |= {"Low": _label(low), "High": _label(high)}
-    bounds = _bounds(low, high, kind) if distinct > BINS else []
+    bounds = _bounds(low, high, kind) if distinct > BINS and low is not None else []
     if bounds:
         reached = [rows - nulls, *table.at_least(column, bounds[1:]), 0]
         bars = [(bound, reached[at] - reached[at + 1]) for at, bound in enumerate(bounds)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from typing import Any, NamedTuple
 from .values import Brief
 
 COMMONEST = 10
+ORDERINGS = ("<", "<=", ">", ">=")
 
 
 class Column(NamedTuple):
@@ -117,6 +119,11 @@ def evaluate(code: str, modules: dict[str, str], **names: Any) -> Any:
 
 def quoted(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, str) else repr(value)
+
+
+def is_number(text: str) -> bool:
+    """Reports whether what the user typed can stand in code as a number."""
+    return bool(re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d+)?", text, re.ASCII))
 
 
 def all_of(conditions: list[str]) -> str:

@@ -44,7 +44,7 @@ def _value(scalar: Any) -> Any:
 
 
 class Arrow(Table):
-    modules = {"pa": "pyarrow", "pc": "pyarrow.compute"}
+    modules = {"pa": "pyarrow", "pc": "pyarrow.compute", "decimal": "decimal"}
 
     def __init__(self, table: Any) -> None:
         self._table = table
@@ -73,6 +73,8 @@ class Arrow(Table):
             value = f'pc.assume_timezone(pa.scalar({value}).cast("timestamp[us]"), {quoted(zone)})'
         elif column.kind == "time" or column.type == "float":
             value = f"pa.scalar({value}).cast({array}.type)"
+        elif column.type.startswith("decimal"):
+            value = f"decimal.Decimal({quoted(condition.value)})"
         return f"pc.{COMPARISONS[condition.operator]}({array}, {value})"
 
     def _mask(self, name: str, filters: list[Filter]) -> str:
@@ -139,6 +141,8 @@ class Arrow(Table):
     def summary(self, column: int) -> Summary:
         present = self._present(column)
         low, high = map(_value, pc.min_max(present).values())
+        if self.columns[column].kind == "other":  # the order of their texts is not theirs
+            low = high = None
         return Summary(self.count() - len(present), pc.count_distinct(present).as_py(), low, high)
 
     def commonest(self, column: int) -> list[tuple[Any, int]]:

@@ -122,3 +122,4 @@ class Csv(Records):
         self._readers = [self._function(f"{cell} or None") for cell in cells]
         kinds = ["number" if at in numeric else "text" for at in range(len(names))]
         self.columns = [Column([name], kind, kind) for name, kind in zip(names, kinds)]
+        self._found_types = {at: {float if at in numeric else str} for at in range(len(names))}

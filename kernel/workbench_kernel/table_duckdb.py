@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from .table import COMMONEST, Column, Filter, Sort, Summary, Table, quoted
+from .table import COMMONEST, Column, Filter, Sort, Summary, Table, quoted, single_precision
 
 
 def _kind(dtype: Any) -> str:
@@ -100,8 +100,13 @@ class DuckDB(Table):
         return values.filter("not isnan(v)") if self.columns[column].kind == "float" else values
 
     def summary(self, column: int) -> Summary:
-        figures = self._present(column).aggregate("count(*), count(distinct v), min(v), max(v)")
+        # As text, an end reads as its cell does: Python has no months in an interval.
+        cast = "::varchar" if self.columns[column].kind == "text" else ""
+        ends = f"min(v){cast}, max(v){cast}"
+        figures = self._present(column).aggregate(f"count(*), count(distinct v), {ends}")
         present, distinct, low, high = figures.fetchall()[0]
+        if self.columns[column].type == "FLOAT":
+            low, high = single_precision(low), single_precision(high)
         return Summary(self.count() - present, distinct, low, high)
 
     def commonest(self, column: int) -> list[tuple[Any, int]]:

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from .table import Column, Filter, Sort, all_of, quoted
-from .table_records import Listed
+from .table_records import Listed, mixed_key
 
 KINDS = {"i": "number", "u": "number", "f": "float", "b": "bool", "M": "time"}
 
 
 class NumPy(Listed):
-    modules = {"np": "numpy"}
+    modules = {"np": "numpy", "numbers": "numbers"}
 
     def __init__(self, array: Any) -> None:
         self._array = array
@@ -42,6 +42,9 @@ class NumPy(Listed):
         values, value = self._reference(name, condition.column), self.literal(condition)
         kind = self.columns[condition.column].kind
         if condition.operator in ("null", "not null"):
+            if self._array[self._keys[condition.column]].dtype.kind == "O":
+                missing = f"(np.equal({values}, None) | ({values} != {values}))"
+                return missing if condition.operator == "null" else f"~{missing}"
             return f"{values} {'!=' if condition.operator == 'null' else '=='} {values}"
         if condition.operator == "contains":
             text = quoted(condition.value.lower())
@@ -53,11 +56,24 @@ class NumPy(Listed):
         return f"{values} {condition.operator} {value}"
 
     def _indices(self, values: str, sort: Sort) -> str:
+        dtype = self._array[self._keys[sort.column]].dtype
+        if dtype.kind in "OmM" or np.ma.isMaskedArray(self._array):
+            return self._indices_with_gaps(values, sort, dtype)
         if not sort.descending:
             return f'np.argsort({values}, kind="stable")'
         if self.columns[sort.column].kind == "float":
             return f'np.argsort(-{values}, kind="stable")'  # which leaves NaN last
         return f'len({values}) - 1 - np.argsort({values}[::-1], kind="stable")[::-1]'
+
+    def _indices_with_gaps(self, values: str, sort: Sort, dtype: Any) -> str:
+        """NumPy cannot sort None, and reversing its order would put missing values first."""
+        if dtype.kind == "O":
+            last = -1 if sort.descending else 2
+            key = f"({mixed_key('v[at]')}) if str(v[at]) not in ('None', 'nan') else ({last},)"
+            order = f"sorted(range(len(v)), key=lambda at: {key}, reverse={sort.descending})"
+            return f"(lambda v: np.array({order}, int))({values})"
+        ranks = "-" * sort.descending + "np.unique(np.ma.getdata(v), return_inverse=True)[1]"
+        return f"(lambda v: np.lexsort(({ranks}, np.ma.filled(v != v, True))))({values})"
 
     def _mask(self, name: str, filters: list[Filter]) -> str:
         return all_of([self._condition(name, condition) for condition in filters])
@@ -82,6 +98,12 @@ class NumPy(Listed):
                 indices = self._indices(self._reference("a", sort.column), sort)
                 code = f"(lambda a: a[{indices}])({code})"
         return code
+
+    def _has_order(self, column: int) -> bool:
+        values = self._array[self._keys[column]]
+        if values.dtype.kind == "O":
+            return super()._has_order(column)
+        return values.ndim == 1 and values.dtype.kind not in "cV"
 
     def count(self) -> int:
         return len(self._array if self._order is None else self._order)

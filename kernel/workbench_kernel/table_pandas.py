@@ -9,16 +9,33 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .table import COMMONEST, Column, Filter, Sort, Summary, Table, all_of, quoted
+from .table import (
+    COMMONEST,
+    ORDERINGS,
+    Column,
+    Filter,
+    Sort,
+    Summary,
+    Table,
+    all_of,
+    is_number,
+    quoted,
+)
 
 KINDS = {"i": "number", "u": "number", "f": "float", "b": "bool", "M": "time", "m": "time"}
 OBJECT_KINDS = {
     "integer": "number",
+    "decimal": "number",
     "floating": "float",
     "mixed-integer-float": "float",
     "bytes": "other",
 }
 SAMPLE = 100
+# For values that cannot be compared: the numbers in order, and then the rest as text.
+MIXED_KEY = (
+    "lambda s: s.map(lambda v: (0, v) if isinstance(v, numbers.Real) else (1, str(v)),"
+    ' na_action="ignore")'
+)
 
 
 def _is_literal(label: Any) -> bool:
@@ -28,11 +45,13 @@ def _is_literal(label: Any) -> bool:
 
 
 class Pandas(Table):
+    modules = {"pd": "pandas", "decimal": "decimal", "numbers": "numbers"}
     null = "None"
 
     def __init__(self, frame: Any) -> None:
         self._frame = frame
         self._order: Any = None
+        self._sorted_as_mixed: set[int] = set()
         self._levels = frame.index.nlevels
         self._labels = [*frame.index.names, *frame.columns.tolist()]
         self._uses = Counter(self._labels)
@@ -54,9 +73,19 @@ class Pandas(Table):
         if isinstance(dtype, pd.CategoricalDtype):
             return KINDS.get(dtype.categories.dtype.kind, "text")
         if pd.api.types.is_object_dtype(dtype):
-            sample = self._values(column, slice(SAMPLE))
-            return OBJECT_KINDS.get(pd.api.types.infer_dtype(sample), "text")
+            start = pd.api.types.infer_dtype(self._values(column, slice(SAMPLE)))
+            if start not in OBJECT_KINDS and start != "empty":
+                return "text"  # whatever follows
+            return OBJECT_KINDS.get(self._objects(column), "text")
         return KINDS.get(dtype.kind, "text")
+
+    def _objects(self, column: int) -> str:
+        """Names what a column of objects holds, such as decimal or mixed."""
+        is_object = pd.api.types.is_object_dtype(self._series(column, slice(0)))
+        return pd.api.types.infer_dtype(self._series(column).to_numpy()) if is_object else ""
+
+    def _is_mixed(self, column: int) -> bool:
+        return self._objects(column) in ("mixed", "mixed-integer")
 
     def _values(self, column: int, rows: Any) -> Sequence[Any]:
         if column < self._levels:
@@ -110,6 +139,12 @@ class Pandas(Table):
         if condition.operator == "contains":
             options = "case=False, regex=False, na=False"
             return f"{as_text}.str.contains({quoted(condition.value)}, {options})"
+        is_by_size = condition.operator in ORDERINGS and is_number(condition.value)
+        if is_by_size and self._is_mixed(condition.column):
+            numbers = f'pd.to_numeric({series}, errors="coerce")'
+            return f"{numbers} {condition.operator} {condition.value}"
+        if column.type.startswith("decimal") or self._objects(condition.column) == "decimal":
+            return f"{series} {condition.operator} decimal.Decimal({quoted(condition.value)})"
         if column.type == "category":
             dtype = self._series(condition.column, slice(0)).dtype
             if column.kind == "text" and dtype.categories.inferred_type != "string":
@@ -133,19 +168,31 @@ class Pandas(Table):
             mask = self.evaluate(self._mask("frame", filters), frame=self._frame)
             order = np.flatnonzero(mask.to_numpy(dtype=bool, na_value=False))
         for column, descending in reversed(sorts):
-            ranked = self._series(column, order).sort_values(
-                ascending=not descending, kind="stable"
-            )
+            ranked = self._sorted(column, order, descending)
             order = ranked.index.to_numpy() if order is None else order[ranked.index]
         self._order = order
 
+    def _sorted(self, column: int, rows: Any, descending: bool) -> Any:
+        series = self._series(column, rows)
+        if column not in self._sorted_as_mixed:
+            try:
+                return series.sort_values(ascending=not descending, kind="stable")
+            except (TypeError, ValueError):
+                self._sorted_as_mixed.add(column)
+        key = self.evaluate(MIXED_KEY)
+        return series.sort_values(ascending=not descending, kind="stable", key=key)
+
     def code(self, name: str, filters: list[Filter], sorts: list[Sort]) -> str:
         code = f"{name}[{self._mask(name, filters)}]" if filters else name
-        if len(sorts) > 1 and all(self._has_own_label(sort.column) for sort in sorts):
+        mixed = self._sorted_as_mixed
+        if sorts[1:] and all(
+            self._has_own_label(s.column) and s.column not in mixed for s in sorts
+        ):
             labels = ", ".join(quoted(self._labels[sort.column]) for sort in sorts)
             return f"{code}.sort_values([{labels}], ascending={[not s.descending for s in sorts]})"
         for column, descending in reversed(sorts):
             options = "ascending=False, " * descending + 'kind="stable"'
+            options += f", key={MIXED_KEY}" * (column in mixed)
             if self._has_own_label(column):
                 code += f".sort_values({quoted(self._labels[column])}, {options})"
             else:
@@ -178,7 +225,13 @@ class Pandas(Table):
 
     def summary(self, column: int) -> Summary:
         present = self._present(column)
-        return Summary(self.count() - len(present), present.nunique(), present.min(), present.max())
+        nulls, ranked = self.count() - len(present), present
+        if self._is_mixed(column):
+            return Summary(nulls, present.nunique(), None, None)
+        series = self._series(column, self._order)
+        if self.columns[column].kind == "text" and getattr(series.dtype, "ordered", False):
+            ranked = series
+        return Summary(nulls, present.nunique(), ranked.min(), ranked.max())
 
     def commonest(self, column: int) -> list[tuple[Any, int]]:
         return list(self._present(column).value_counts().head(COMMONEST).items())

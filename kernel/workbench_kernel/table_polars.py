@@ -33,7 +33,7 @@ def _values(series: Any) -> Sequence[Any]:
 
 
 class LazyPolars(Table):
-    modules = {"pl": "polars"}
+    modules = {"pl": "polars", "decimal": "decimal"}
 
     def __init__(self, frame: Any) -> None:
         self._frame = frame
@@ -68,6 +68,8 @@ class LazyPolars(Table):
             zone = getattr(dtype, "time_zone", None)
             options = f"time_zone={quoted(zone)}" if zone else ""
             value = f"pl.lit({quoted(moment.isoformat())}).str.to_datetime({options})"
+        elif dtype == pl.Decimal:
+            value = f"decimal.Decimal({quoted(condition.value)})"
         elif kind == "text" and dtype != pl.Enum:
             column = as_text
         return f"{column} {condition.operator} {value}"
@@ -125,6 +127,9 @@ class LazyPolars(Table):
         low, high = (_values(found[end])[0] for end in ends) if ends else (None, None)
         if self.columns[column].kind == "time":
             low, high = found.row(0)[2:]
+        elif self._types[column] in (pl.Enum, pl.Duration):  # which have an order of their own
+            own = self._filtered.select(a=pl.nth(column).min(), z=pl.nth(column).max())
+            low, high = own.collect().row(0)
         return Summary(self.count() - found[0, 0], found[0, 1], low, high)
 
     def commonest(self, column: int) -> list[tuple[Any, int]]:
