@@ -3,8 +3,10 @@ package scenarios
 import (
 	"encoding/json"
 	"os"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -145,4 +147,26 @@ func TestLiveRecipeForTmux(t *testing.T) {
 		s.WaitDone(i + 1)
 		s.WaitFor(keys + " 42")
 	}
+}
+
+// BenchmarkLiveRoundTrip times a cell in a live session, in turn with a start that runs nothing.
+func BenchmarkLiveRoundTrip(b *testing.B) {
+	h := drive.New(b)
+	run(h.Start(), 0, "n = 1")
+	var trips, starts []time.Duration
+	timed := func(args ...string) time.Duration {
+		began := time.Now()
+		require.Zero(b, h.Run(args...).Exit)
+		return time.Since(began)
+	}
+	for b.Loop() {
+		trips = append(trips, timed("run", "--live", "n + 1"))
+		starts = append(starts, timed("run", ""))
+	}
+	slices.Sort(trips)
+	slices.Sort(starts)
+	trip, start := trips[len(trips)/2], starts[len(starts)/2]
+	b.ReportMetric(trip.Seconds()*1000, "ms/trip")
+	b.ReportMetric(start.Seconds()*1000, "ms/start")
+	b.ReportMetric(trip.Seconds()/start.Seconds(), "ratio")
 }
