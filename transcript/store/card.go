@@ -61,7 +61,7 @@ func CardOf(dir string, log *transcript.Log) Card {
 	for _, b := range snapshot.Blocks {
 		if b.Kind.IsInput() && !b.Withheld {
 			inputs = append(inputs, b)
-			if titled == nil || titled.Kind != transcript.Prompt && b.Kind == transcript.Prompt {
+			if titled == nil || !tellsPurpose(titled) && tellsPurpose(b) {
 				titled, card.Title = b, b.Headline()
 			}
 		} else if b.Kind == transcript.Reply && !b.Withheld && titled != nil && titled.Meta.Stock && b.Parent == titled.ID {
@@ -75,6 +75,11 @@ func CardOf(dir string, log *transcript.Log) Card {
 	}
 	card.Preview = preview.String()
 	return card
+}
+
+// tellsPurpose is true of a prompt, but not of the standard words that stand over another agent's call.
+func tellsPurpose(input *transcript.Block) bool {
+	return input.Kind == transcript.Prompt && (!input.Meta.Stock || input.Meta.Author == "")
 }
 
 // firstWords is the headline of markdown, past any fence or mark of a heading.

@@ -87,6 +87,20 @@ func (l *lender) park(c *call, q *modes.Question) *mcp.CallToolResult {
 	return server.NewInputRequestBuilder(state).Elicit(consentField, form(q)).ToolResult()
 }
 
+// awaitsAnswer reports whether a parked call is still open. One that a screen has settled is not.
+func (l *lender) awaitsAnswer() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, c := range l.parked {
+		select {
+		case <-c.ended:
+		default:
+			return true
+		}
+	}
+	return false
+}
+
 func (l *lender) unpark(state string) *call {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -19,8 +19,12 @@ import (
 	"workbench/modes"
 )
 
-// maxMessage leaves room on the host's link for JSON's longest escapes.
-const maxMessage = 8 << 20
+const (
+	// maxMessage leaves room on the host's link for JSON's longest escapes.
+	maxMessage = 8 << 20
+	// mostWaiting is the longest queue of calls that the library allows.
+	mostWaiting = 10_000
+)
 
 // Options is what Serve needs.
 type Options struct {
@@ -46,7 +50,10 @@ func Serve(ctx context.Context, opts Options) error {
 	for _, tool := range tools() {
 		l.server.AddTool(tool, l.handle)
 	}
-	err := server.NewStdioServer(l.server).Listen(ctx, lines.Limit(os.Stdin, os.Stdout, maxMessage), os.Stdout)
+	stdio := server.NewStdioServer(l.server)
+	server.WithWorkerPoolSize(1)(stdio) // calls that are sent together must run in their order
+	server.WithQueueSize(mostWaiting)(stdio)
+	err := stdio.Listen(ctx, lines.Limit(os.Stdin, os.Stdout, maxMessage), os.Stdout)
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -94,6 +101,13 @@ type call struct {
 func (l *lender) begin(ctx context.Context, request mcp.CallToolRequest) (*call, error) {
 	if request.Params.RequestState != "" {
 		return l.resume(request)
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err // cancelled while it waited
+	}
+	if l.awaitsAnswer() {
+		// It would wait for that call, whose answer would wait behind it.
+		return nil, errors.New("not run: an earlier call awaits the user's answer; call again after that")
 	}
 	agentCall := app.AgentCall{Caller: clientOf(ctx).name, Tool: request.Params.Name}
 	if request.Params.Arguments != nil {
