@@ -90,7 +90,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		askCommand(&f), runCommand(&f), shellCommand(), initCommand(), configCommand(&f), roleCommand(&f), sessionsCommand(&f),
 		setupCommand(&f), doctorCommand(&f), toolsCommand(&f), purgeCommand(), completionCommand(), manCommand(),
-		serveCommand(serveMCPCommand(&f)),
+		serveCommand(serveMCPCommand(&f), serveACPCommand(&f), serveJSONCommand(&f)),
 	)
 	root.SetHelpCommand(helpCommand())
 	giveVersion(root, buildVersion())

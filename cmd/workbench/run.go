@@ -58,27 +58,33 @@ func readDash(inputs []string) (err error) {
 }
 
 func (f *flags) runLive(inputs []string) error {
-	options, err := f.options()
-	if err != nil {
-		return err
-	}
-	if hasSessionFlags(options) {
-		return misuse("a live session keeps its own model, permissions and other settings: /set changes them")
-	}
-	dir, err := filepath.Abs(options.Dir)
-	if err != nil {
-		return fmt.Errorf("the working directory is gone: %w", err)
-	}
-	running, err := guest.Find(dir, options.Resume)
-	if err != nil {
-		return err
-	}
-	session, err := guest.Join(running)
+	session, _, err := f.joinLive()
 	if err != nil {
 		return err
 	}
 	defer session.Close()
 	return plain.RunLive(session, inputs, f.json)
+}
+
+// joinLive becomes a guest of the live session that the flags name.
+func (f *flags) joinLive() (_ *guest.Client, id string, _ error) {
+	options, err := f.options()
+	if err != nil {
+		return nil, "", err
+	}
+	if hasSessionFlags(options) {
+		return nil, "", misuse("a live session keeps its own model, permissions and other settings: /set changes them")
+	}
+	dir, err := filepath.Abs(options.Dir)
+	if err != nil {
+		return nil, "", fmt.Errorf("the working directory is gone: %w", err)
+	}
+	running, err := guest.Find(dir, options.Resume)
+	if err != nil {
+		return nil, "", err
+	}
+	session, err := guest.Join(running)
+	return session, running.Session, err
 }
 
 // inSession does work in the session that the flags describe, with no screen.

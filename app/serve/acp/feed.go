@@ -1,0 +1,157 @@
+package acp
+
+import (
+	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"workbench/transcript"
+)
+
+// feed turns a transcript, and each change to it, into the editor's updates. Any goroutine may use it.
+type feed struct {
+	log  *transcript.Log
+	send func(sdk.SessionUpdate)
+
+	mu      sync.Mutex
+	started bool
+	sent    map[transcript.ID]*stream
+	calls   map[transcript.ID]*call
+	message message
+}
+
+// newFeed sends nothing until start or replay.
+func newFeed(log *transcript.Log, send func(sdk.SessionUpdate)) *feed {
+	f := &feed{log: log, send: send, message: message{send: send}}
+	log.Observe(f.observe)
+	return f
+}
+
+// start sends what the transcript holds, the first time.
+func (f *feed) start() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if !f.started {
+		f.sendAll()
+	}
+}
+
+// replay sends the whole transcript, with the user's side.
+func (f *feed) replay() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.sendAll()
+}
+
+func (f *feed) sendAll() {
+	f.started = true
+	f.sent = map[transcript.ID]*stream{}
+	f.calls = map[transcript.ID]*call{}
+	f.message = message{send: f.send}
+	for group := range f.log.Snapshot().Groups() {
+		for _, b := range group {
+			if b.Kind == transcript.ToolCall {
+				f.calls[b.ID] = &call{}
+			}
+			f.adopt(b)
+		}
+		for _, b := range group {
+			f.replayBlock(b)
+		}
+	}
+	f.message.end()
+}
+
+func (f *feed) replayBlock(b *transcript.Block) {
+	switch {
+	case b.Kind.IsInput():
+		f.message.end()
+		prefix := map[transcript.Kind]string{transcript.Code: ";", transcript.Shell: "!"}[b.Kind]
+		if b.Private {
+			prefix = "/private " + prefix
+		}
+		f.send(sdk.UpdateUserMessageText(prefix + b.Text))
+	case f.isUsersImage(b):
+		f.send(sdk.UpdateUserMessage(imageOf(b)))
+	case f.calls[b.Parent] == nil:
+		f.show(b)
+	}
+}
+
+func (f *feed) isUsersImage(b *transcript.Block) bool {
+	parent := f.log.Block(b.Parent)
+	return b.Kind == transcript.Image && parent != nil && parent.Kind == transcript.Prompt
+}
+
+func (f *feed) observe(op transcript.Op) {
+	if op.Block != nil {
+		op.ID = op.Block.ID
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	b := f.log.Block(op.ID)
+	switch {
+	case !f.started || b == nil || op.Verb == transcript.OpRemove || f.isUsersImage(b):
+	case f.calls[b.Parent] != nil:
+		f.adopt(b)
+		f.showProgress(b)
+	default:
+		f.show(b)
+	}
+}
+
+// show sends what is new in a block that is not part of a call's result.
+func (f *feed) show(b *transcript.Block) {
+	if b.Kind == transcript.ToolCall {
+		f.showCall(b)
+		return
+	}
+	if b.Depth > 1 { // a sub-agent's words are for its caller
+		return
+	}
+	switch b.Kind {
+	case transcript.Thinking:
+		if text := f.unsent(b); text != "" {
+			f.message.end()
+			f.send(sdk.UpdateAgentThoughtText(text))
+		}
+	case transcript.Reply, transcript.Display:
+		f.message.addMarkdown(b.ID, f.unsent(b))
+	case transcript.Output, transcript.Error, transcript.Notice, transcript.Event:
+		f.message.addCode(b.ID, f.unsent(b), b.Meta.Language)
+	case transcript.Image:
+		if f.sent[b.ID] == nil {
+			f.sent[b.ID] = &stream{}
+			f.message.end()
+			f.send(sdk.UpdateAgentMessage(imageOf(b)))
+		}
+		return
+	default:
+		return
+	}
+	if b.State != transcript.Running && f.message.block == b.ID {
+		f.message.closeFence()
+	}
+}
+
+func (f *feed) unsent(b *transcript.Block) string {
+	if f.sent[b.ID] == nil {
+		f.sent[b.ID] = &stream{}
+	}
+	return f.sent[b.ID].advance(b)
+}
+
+// aside sends an update that stands for no block.
+func (f *feed) aside(update sdk.SessionUpdate) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.message.end()
+	f.send(update)
+}
+
+// endMessage comes at the end of a turn.
+func (f *feed) endMessage() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.message.end()
+}

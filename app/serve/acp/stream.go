@@ -1,0 +1,63 @@
+package acp
+
+import (
+	"strings"
+
+	"workbench/transcript"
+)
+
+// stream is the text of a block that the editor has, which cannot be taken back.
+type stream struct {
+	sent strings.Builder
+	// The first settled bytes of the block's Text, in this epoch, are the first settledSent bytes of sent.
+	epoch, settled, settledSent int
+	// rewritten is set once the block has changed what was sent.
+	rewritten bool
+}
+
+// advance returns the text that the editor lacks. An unfinished line of output waits, as it may be a progress bar.
+// A block that is rewritten waits for its end, and then goes on from the first line that differs.
+func (s *stream) advance(b *transcript.Block) string {
+	running := b.State == transcript.Running
+	if s.rewritten && running {
+		return ""
+	}
+	if s.epoch != b.Epoch || s.settled > len(b.Text) {
+		s.epoch = b.Epoch
+		s.settled, s.settledSent = 0, 0
+	}
+	plain := func(text string) string { return (&transcript.Block{Kind: b.Kind, Text: text}).Plain() }
+	fixed, tail := plain(b.Text[s.settled:]), plain(b.Tail)
+	if running {
+		tail = tail[:strings.LastIndexByte(tail, '\n')+1]
+	}
+	text, ahead := fixed+tail, s.sent.String()[s.settledSent:]
+	switch {
+	case strings.HasPrefix(ahead, text):
+		return ""
+	case strings.HasPrefix(text, ahead):
+	case running:
+		s.rewritten = true
+		return ""
+	default:
+		ahead = commonLines(ahead, text)
+		kept := s.sent.String()[:s.settledSent] + ahead
+		s.sent.Reset()
+		s.sent.WriteString(kept)
+	}
+	s.sent.WriteString(text[len(ahead):])
+	s.settled = len(b.Text)
+	s.settledSent += len(fixed)
+	return text[len(ahead):]
+}
+
+func commonLines(one, other string) string {
+	length := 0
+	for line := range strings.Lines(one) {
+		if !strings.HasPrefix(other[length:], line) {
+			break
+		}
+		length += len(line)
+	}
+	return one[:length]
+}
