@@ -23,7 +23,11 @@ func (s *Session) runJob(job *Job) Result {
 	if job.log != s.Log() {
 		in.Replaces, in.Reruns = 0, 0 // they named blocks of another session
 	}
-	return s.runInput(job.ctx, in)
+	result := s.runInput(job.ctx, in)
+	if len(job.requests) > 0 {
+		result.State = runRequests(job, s.Log().Block(result.Block))
+	}
+	return result
 }
 
 // runInput records a literal input and has its mode run it, on this goroutine. The job of ctx holds the mode's queue.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"workbench/modes"
+	"workbench/modes/code"
 	"workbench/transcript"
 )
 
@@ -32,6 +33,8 @@ type Job struct {
 	cancel context.CancelFunc
 	done   chan struct{}
 	result Result
+	// requests are what its cell asked for with %workbench and %%ask.
+	requests []code.Request
 
 	// The rest is guarded by queues.mu.
 	started time.Time

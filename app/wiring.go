@@ -210,6 +210,8 @@ func wireKernel(s *Session) error {
 		},
 		Quit:  func() { s.intendFrom(modes.Code, Quit{}) },
 		Clear: func() { s.intendFrom(modes.Code, ClearView{}) },
+
+		Requested: func(ctx context.Context, requests []code.Request) error { return noteRequests(ctx, s, requests) },
 	}
 	var err error
 	if s.opts.Gateway != "" {

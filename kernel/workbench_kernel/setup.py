@@ -9,7 +9,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
-from . import children, debugger, effects, libraries, pacing, threads
+from . import children, debugger, effects, libraries, magics, pacing, threads
 from .history import History
 from .interpreter import without_kernel_frames
 
@@ -50,6 +50,7 @@ def fit(shell: Any) -> None:
 
     for name, magic in {"edit": edit, "clear": clear, "less": show, "more": show}.items():
         shell.register_magic_function(magic, magic_name=name)
+    magics.register(shell)
     # IPython 9 keeps a copy of all that is printed, slowly and without limit.
     shell._tee = lambda channel: nullcontext()
     _hide_own_frames(shell)

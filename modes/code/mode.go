@@ -34,6 +34,8 @@ type Options struct {
 	// Compose puts code before the user, as %load does. Quit is for exit(), and Clear for %clear.
 	Compose     func(code string)
 	Quit, Clear func()
+	// Requested gets what a cell of the user's that succeeded has asked for. An error fails the cell.
+	Requested func(context.Context, []Request) error
 }
 
 // Mode is code mode. Any goroutine may use it.
@@ -123,6 +125,9 @@ func (m *Mode) Run(ctx context.Context, input *transcript.Block, out transcript.
 			m.opts.Quit()
 		}
 	}
+	if requests := requestsIn(reply); len(requests) > 0 && err == nil && reply.OK() {
+		err = m.opts.Requested(ctx, requests)
+	}
 	return outcome, err
 }
 
@@ -166,7 +171,10 @@ func (m *Mode) exec(ctx context.Context, dir string, j job) error {
 // executeToEnd is execute, with an error for code that does not run to its end.
 func (m *Mode) executeToEnd(ctx context.Context, k *instance, j job) error {
 	reply, err := m.execute(ctx, k, j)
+	isReplay := j.out != j.origin
 	switch {
+	case err == nil && reply.OK() && !isReplay && len(requestsIn(reply)) > 0:
+		return errNotUsersCell
 	case err != nil || reply.OK():
 		return err
 	case ctx.Err() != nil:

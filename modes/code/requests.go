@@ -1,0 +1,25 @@
+package code
+
+import (
+	"errors"
+
+	"workbench/kernel"
+)
+
+// Request is what a cell asks of the session: a slash command with %workbench, or a prompt with %%ask.
+// Any code that has run in the kernel could have made it.
+type Request struct {
+	IsPrompt bool
+	Text     string
+}
+
+var errNotUsersCell = errors.New("the cell ran, but not its %workbench or %%ask: they work only in the user's own cells")
+
+func requestsIn(reply kernel.Reply) (requests []Request) {
+	for _, payload := range reply.Payload {
+		if payload.Source == "workbench_command" || payload.Source == "workbench_prompt" {
+			requests = append(requests, Request{IsPrompt: payload.Source == "workbench_prompt", Text: payload.Text})
+		}
+	}
+	return requests
+}
