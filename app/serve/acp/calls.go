@@ -87,7 +87,7 @@ func (f *feed) showCall(b *transcript.Block) {
 func (f *feed) showProgress(child *transcript.Block) {
 	c, b := f.calls[child.Parent], f.log.Block(child.Parent)
 	switch {
-	case b == nil || child.State == transcript.Running && time.Since(c.updated) < progressPause:
+	case b == nil || b.State == transcript.Running && time.Since(c.updated) < progressPause:
 	case c.status == sdk.ToolCallStatusPending:
 		f.update(b, sdk.ToolCallStatusInProgress)
 	default:

@@ -28,7 +28,8 @@ func (*agent) ListSessions(_ context.Context, request sdk.ListSessionsRequest) (
 	}
 	start := 0
 	if request.Cursor != nil {
-		if start, err = strconv.Atoi(*request.Cursor); err != nil || start < 0 {
+		start, err = strconv.Atoi(*request.Cursor)
+		if err != nil || start < 0 {
 			return response, invalid("%q is not a cursor of this list", *request.Cursor)
 		}
 	}

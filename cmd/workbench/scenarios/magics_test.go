@@ -40,3 +40,20 @@ func TestMagicsRunCommandsAndPromptsWithinTheirLimits(t *testing.T) {
 		})
 	}
 }
+
+func TestMagicsWaitForNoModelAndKeepPrivacy(t *testing.T) {
+	h := withPython(t)
+	h.Env["PATH"] = need.Installed(t, "python/bin") + ":" + h.Env["PATH"]
+	assert.Zero(t, h.Run("run", "--kernel", "builtin", "/private %%ask\nunseen words", ".hello").Exit)
+	assert.Contains(t, h.Model.Requests()[0].Body, "unseen words")
+	assert.NotContains(t, h.LastRequest(), "unseen words")
+
+	wait := make(chan struct{})
+	defer close(wait)
+	h.Model.Script(scripted.Reply{Wait: wait})
+	s := h.Start("--kernel", "builtin")
+	s.Submit(".think")
+	h.Model.Await(3)
+	s.Submit("%workbench name early")
+	s.WaitFor("do not work while the model is at work")
+}

@@ -144,6 +144,29 @@ func TestEditorCancelsAndChoosesModesAndModels(t *testing.T) {
 	assert.Equal(t, "other", gjson.Get(h.LastRequest(), "model").Str)
 }
 
+func TestEditorAnswersTheModelAndItsSubagents(t *testing.T) {
+	h := withPython(t)
+	e := startEditor(h)
+	e.open(h.Project, "")
+	asked := e.picks("allow_once")
+	h.Model.Script(acpCalls("ask_user", `{"question": "Which?", "options": ["red", "blue"]}`))
+	e.prompt("ask me")
+	assert.Subset(t, asked.Get("options.#.name").Value(), []any{"red", "blue"})
+	assert.Contains(t, e.last("tool_call_update").Get("content").Raw, "red")
+
+	h.Model.Script(acpCalls("subagent", `{"task": "write"}`), acpCalls("write_file", `{"path": "a.txt", "content": "x"}`), scripted.Reply{Text: "Inner words."})
+	assert.Equal(t, scripted.DefaultText, e.prompt("delegate"))
+	assert.Equal(t, e.last("tool_call").Get("toolCallId").Str, asked.Get("toolCall.toolCallId").Str)
+	assert.Contains(t, e.last("tool_call_update").Raw, "Inner words.")
+	assert.True(t, h.Exists("a.txt"))
+
+	e.prompt("/plan on")
+	h.Model.Script(acpCalls("present_plan", `{"plan": "Do it."}`))
+	e.prompt("plan")
+	assert.Contains(t, asked.Raw, "Do it.")
+	assert.NotEqual(t, "plan", e.last("current_mode_update").Get("currentModeId").Str)
+}
+
 func TestEditorBringsItsMCPServers(t *testing.T) {
 	h := withPython(t)
 	e := startEditor(h)
