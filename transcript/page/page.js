@@ -2,6 +2,8 @@
 const tallestFrame = 4000;
 const sources = new Map();
 let sourceOf = async (library) => JSON.parse(document.getElementById(`library-${library}`)?.text ?? '""');
+// A live page replaces sourceOf at its very end, and a frame may ask sooner.
+const parsed = new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
 
 function whenNear(frame, act) {
   const observer = new IntersectionObserver((entries) => {
@@ -18,6 +20,7 @@ addEventListener("message", ({ source: asker, data }) => {
   if (Number.isFinite(data?.height)) frame.style.height = `${Math.min(data.height, tallestFrame)}px`;
   if (data?.library !== "plotly" && data?.library !== "vega") return;
   whenNear(frame, async () => {
+    await parsed;
     if (!sources.has(data.library)) sources.set(data.library, sourceOf(data.library));
     asker.postMessage({ source: await sources.get(data.library) }, "*");
   });
