@@ -372,6 +372,7 @@ func TestTableFromAFile(t *testing.T) {
 		"ragged.csv": "zip,note,n\n007,a,10,extra\n010,NA,9\n",
 		"late.csv":   "n,padding\n" + strings.Repeat("1,"+strings.Repeat("x", 40)+"\n", 30000) + "2.5,y\n",
 		"ids.csv":    "id,name\n9007199254740992,a\n9007199254740993,b\n,c\n",
+		"phones.csv": "name,phone\na,+4700000000\n",
 		"log.jsonl":  strings.Repeat(`{"n": 1}`+"\n", 200) + `{"n": 2, "late": "here"}` + "\n",
 	} {
 		write(t, filepath.Join(l.Dir, name), text)
@@ -388,6 +389,7 @@ func TestTableFromAFile(t *testing.T) {
 				assert.Equal(t, "NA", v.arrange("n: < 10").cells("note"), name)
 			}
 			assert.Equal(t, "b", openTable(t, c, "ids.csv").arrange("id: 9007199254740993").cells("name"))
+			assert.Equal(t, "+4700000000", openTable(t, c, "phones.csv").cells("phone"))
 			assert.Equal(t, "café NA", openTable(t, c, "latin.csv").cells("note"))
 			assert.Equal(t, "here", openTable(t, c, "log.jsonl").arrange("n: 2").ofCode().cells("late"))
 			assert.Equal(t, "1 2", openTable(t, c, "t.parquet").arrange("n: up").cells("n"))

@@ -16,9 +16,9 @@ from .table_records import Records, item_code
 
 SAMPLE_BYTES = 1 << 16
 BATCH = 1000
-# A leading zero marks a code, which is text.
+# A leading zero marks a code, and a plus a telephone number. Both are text.
 NUMBERS = re.compile(r"(?:(?:-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?)?\t)*", re.ASCII)
-CODE = re.compile(r"0\d+$")
+CODE = re.compile(r"(0|\+\d{6})\d+$")
 
 
 class Dialect:
