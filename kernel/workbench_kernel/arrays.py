@@ -106,6 +106,20 @@ class Array(State):
             _plain(self.value)[...] = self.saved
 
 
+class Record(State):
+    """One element of a structured array, which is a view of it."""
+
+    @classmethod
+    def parts(cls, value: Any) -> Collection[Any]:
+        return (value.base,)
+
+
+def overlap(some: list[Any], others: list[Any]) -> bool:
+    """Reports whether one of some arrays may share memory with one of the others."""
+    pairs = ((_plain(a), _plain(b)) for a in some for b in others)
+    return any(sys.modules["numpy"].may_share_memory(a, b) for a, b in pairs)
+
+
 class Tensor(State):
     """One of torch's in main memory, which numpy can see."""
 
@@ -170,11 +184,17 @@ class Pandas(State):
 
     @classmethod
     def parts(cls, value: Any) -> Collection[Any]:
-        arrays = [block.values for block in value._mgr.blocks]
-        if not _copies_on_write():
-            return arrays
-        ndarray = sys.modules["numpy"].ndarray
-        return [cell for a in arrays if isinstance(a, ndarray) for cell in _objects_in(a)]
+        parts = [block.values for block in value._mgr.blocks]
+        if _copies_on_write():
+            ndarray = sys.modules["numpy"].ndarray
+            parts = [cell for a in parts if isinstance(a, ndarray) for cell in _objects_in(a)]
+        return [*parts, *value.attrs.values()]
+
+    @staticmethod
+    def storage(value: Any) -> list[Any]:
+        """The arrays of its columns and labels, for code that writes to them behind its back."""
+        labels = (vars(axis).get("_data") for axis in value.axes)
+        return [*(block.values for block in value._mgr.blocks), *labels]
 
     @classmethod
     def size(cls, value: Any) -> int:
@@ -218,11 +238,23 @@ class Pandas(State):
             value.name = name
         for axis, names in zip(value.axes, axes):
             axis.names = names
+            axis._reset_cache()
 
 
 def _same_block(a: Any, b: Any) -> bool:
     same_places = _same_content(a.mgr_locs.as_array, b.mgr_locs.as_array)
     return same_places and _same_values(a.values, b.values)
+
+
+class PandasIndex(State):
+    """Only its names can change."""
+
+    @staticmethod
+    def read(value: Any) -> Any:
+        return tuple(value.names)
+
+    def restore(self) -> None:
+        self.value.names = self.saved
 
 
 class PandasArray(State):

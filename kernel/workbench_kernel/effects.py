@@ -11,13 +11,13 @@ from typing import Any
 
 from . import names
 from .outline import Outline
+from .packages import Packages
 from .touched import Found, TouchedFiles
 from .watch import Watch
 from .wire import Json
 
 LAST_RESULT = "state:_"
 SETTINGS = "state:settings"
-EARLIER_RESULT = re.compile(r"\bOut\[(\d+)\]|\b_(\d+)\b")
 
 
 def _random_states() -> dict[str, object]:
@@ -42,19 +42,21 @@ class Cell:
         self._watch = watch = Watch(namespace, outline)
         self._last_result = id(namespace.get("_"))
         self._random = _random_states() if outline.calls else {}
-        texts = [*outline.texts, *watch.texts] if outline.calls else []
-        self._files = TouchedFiles(texts, watch.uses_opaque, outline.moves_data)
+        self._packages = Packages(namespace, outline, watch)
+        self._files = TouchedFiles(watch.texts, watch.uses_opaque, watch.methods)
 
     def effects(self, finished: bool) -> Json:
         found = self._files.end()
         self._watch.add_to(found, finished)
+        self._packages.add_to(found)
         outline = self._outline
         if "_" in self._watch.reads:
             found.reads.add(LAST_RESULT)
         if id(self._namespace.get("_")) != self._last_result:
             found.writes.add(LAST_RESULT)
-        for numbers in EARLIER_RESULT.findall(self._source):
-            found.reads.add(f"state:Out[{''.join(numbers)}]")
+        numbers = [name[1:] for name in self._watch.reads if re.fullmatch(r"_\d+", name)]
+        numbers.extend(re.findall(r"\bOut\[(\d+)\]", self._source))
+        found.reads.update(f"state:Out[{number}]" for number in numbers)
         if outline.calls:
             self._add_random(found, finished)
         found.reads.add(SETTINGS)

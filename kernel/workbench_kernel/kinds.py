@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from functools import cache
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from . import PACKAGE, arrays, states
@@ -39,19 +40,23 @@ WHOLE_STATES: dict[str, tuple[type[states.State], ...]] = {
     "numpy.Generator": (states.Random,),
     "numpy.RandomState": (states.Random,),
     "pandas.NDFrame": (arrays.Pandas,),
+    "numpy.void": (arrays.Record,),
+    "pandas.Index": (arrays.PandasIndex,),
     "pandas.NDArrayBacked": (arrays.PandasArray,),
     "pandas.ExtensionArray": (states.Attributes,),
     "polars.DataFrame": (arrays.Polars,),
     "polars.Series": (arrays.Polars,),
+    "sympy.MutableRepMatrix": (states.Attributes,),
+    "sympy.DomainMatrix": (states.Attributes,),
     "torch.Tensor": (arrays.Tensor,),
     "builtins.ellipsis": (),
     "builtins.NotImplementedType": (),
     "builtins.slice": (),
     "builtins.module": (),
     "builtins.BaseException": (),
-    "builtins.dict_keys": (),
-    "builtins.dict_values": (),
-    "builtins.dict_items": (),
+    "builtins.dict_keys": (states.View,),
+    "builtins.dict_values": (states.View,),
+    "builtins.dict_items": (states.View,),
     "builtins.mappingproxy": (),
     "enum.Enum": (),
     "datetime.tzinfo": (),
@@ -86,13 +91,22 @@ def package_of(thing: Any) -> str:
 def is_library(thing: Any) -> bool:
     """Reports whether a class or a function is installed, and not from a cell or the project."""
     package = package_of(thing)
-    if package == "__main__":
+    return package != "__main__" and not is_of_project(sys.modules.get(package))
+
+
+def is_of_project(module: Any) -> bool:
+    """Reports whether a module is from a file of the user's, and not installed."""
+    # Asking a lazy module for an attribute would load it.
+    own = (
+        object.__getattribute__(module, "__dict__") if issubclass(type(module), ModuleType) else {}
+    )
+    file = own.get("__file__")
+    if own.get("__name__") == "__main__" or type(file) is not str:
         return False
-    file = getattr(sys.modules.get(package), "__dict__", {}).get("__file__")
-    if not file or "-packages" in file or file.startswith(os.path.dirname(os.__file__)):
-        return True
+    if "-packages" in file or file.startswith(os.path.dirname(os.__file__)):
+        return False
     # Outside the usual places, a package that was installed has its record beside it.
-    return _has_record(os.path.dirname(os.path.dirname(file)))
+    return not _has_record(os.path.dirname(os.path.dirname(file)))
 
 
 @cache

@@ -31,6 +31,8 @@ READING_METHODS = frozenset(
 READING_ATTRIBUTES = frozenset({"shape", "dtype", "dtypes", "ndim", "nbytes", "schema"})
 # These change nothing, and may return a view.
 VIEWING_METHODS = frozenset({"head", "tail", "groupby", "reshape", "keys", "values", "items"})
+# A write through these of a frame, a series or an index gets past pandas' copy on write.
+STORAGE_ATTRIBUTES = frozenset({"array", "values", "_values"})
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -51,6 +53,11 @@ class Names:
         self.changes: set[str] = set()
         # Whether it may also use names that it does not spell out.
         self.dynamic = False
+        # Whether it may write straight to the arrays under a frame.
+        self.writes_storage = False
+        # Of a compiled function: its strings, and the names of the attributes that it uses.
+        self.texts: set[str] = set()
+        self.attributes: set[str] = set()
 
 
 def of_cell(source: str) -> Names:
@@ -84,6 +91,10 @@ def of_function(code: CodeType) -> Names:
             names.reads.add(instruction.argval)
         elif instruction.opname in ("STORE_GLOBAL", "DELETE_GLOBAL"):
             names.writes.add(instruction.argval)
+        elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD"):
+            names.attributes.add(instruction.argval)
+        elif instruction.opname == "LOAD_CONST" and type(instruction.argval) is str:
+            names.texts.add(instruction.argval)
     names.changes = set(names.reads)
     names.dynamic = not names.reads.isdisjoint(DYNAMIC - {"locals"})
     return names
@@ -215,7 +226,16 @@ class _Reader(ast.NodeVisitor):
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
         self.names.dynamic |= node.attr in ("user_ns", "f_globals", "__globals__", "run_cell")
+        self.names.writes_storage |= node.attr in STORAGE_ATTRIBUTES and self._is_written(node)
         self.visit(node.value)
+
+    def _is_written(self, storage: ast.Attribute) -> bool:
+        parent = self.parents[storage]
+        if isinstance(parent, ast.Subscript) and not isinstance(parent.ctx, ast.Load):
+            return parent.value is storage
+        # What values gives is mostly read-only, and is handed on by much code that only reads.
+        is_called = getattr(parent, "func", None) is storage
+        return storage.attr != "values" and not is_called and not self._only_looks(storage)
 
     def visit_Call(self, node: ast.Call) -> None:
         self.generic_visit(node)
@@ -223,8 +243,9 @@ class _Reader(ast.NodeVisitor):
         method = getattr(node.func, "attr", "")
         texts = [a.value for a in node.args if isinstance(a, ast.Constant)]
         text = "\n".join(text for text in texts if isinstance(text, str))
-        if method in ("query", "eval"):
-            for name in re.findall(r"@([^\W\d]\w*)", text):
+        if method in ("query", "eval", "evaluate"):
+            marker = "@" if method == "query" else ""
+            for name in re.findall(marker + r"([^\W\d]\w*)", text):
                 self._read(name, changes=False)
         elif method in MAGIC_CALLS:
             is_magic = method.endswith("magic")

@@ -22,10 +22,6 @@ SETTER = re.compile(
 SETTING_MAGICS = frozenset(
     {"matplotlib", "load_ext", "config", "env", "set_env", "cd", "precision", "pip", "conda"}
 )
-# Native libraries open files without telling Python.
-DATA_MOVER = re.compile(
-    r"(read|scan|write|sink)_\w+|to_(parquet|feather|hdf|netcdf)|im(read|write)"
-)
 GENERATORS = {"random": "state:random", "numpy": "state:numpy.random"}
 
 # The functions of earlier cells that change settings when they are called.
@@ -71,12 +67,12 @@ class Outline:
         self.calls = any(map(_is_call, _running(tree)))
         self.texts: list[str] = []
         self.deleted: set[str] = set()
-        self.moves_data = False
+        self.attributes: set[str] = set()
         self.imports_all = False
         # The packages that it gives a submodule, and those of the project that it calls for effect.
         self.changed_packages: set[str] = set()
         # The package behind each name that it imports.
-        self._imported: dict[str, str] = {}
+        self.imported: dict[str, str] = {}
         nodes = list(ast.walk(tree))
         for node in nodes:
             self._note(node)
@@ -104,22 +100,22 @@ class Outline:
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Del):
             self.deleted.add(node.id)
         elif isinstance(node, ast.Attribute):
-            self.moves_data |= bool(DATA_MOVER.fullmatch(node.attr))
+            self.attributes.add(node.attr)
         elif isinstance(node, ast.Import):
             for alias in node.names:
                 package = alias.name.partition(".")[0]
-                self._imported[alias.asname or package] = package
+                self.imported[alias.asname or package] = package
                 if package != alias.name and not alias.asname:
                     self.changed_packages.add(package)
         elif isinstance(node, ast.ImportFrom):
             for alias in node.names:
-                self._imported[alias.asname or alias.name] = (node.module or "").partition(".")[0]
+                self.imported[alias.asname or alias.name] = (node.module or "").partition(".")[0]
                 self.imports_all |= alias.name == "*"
 
     def _package(self, name: str) -> str:
         """Where a name was imported from, if it was."""
-        if name in self._imported:
-            return self._imported[name]
+        if name in self.imported:
+            return self.imported[name]
         value = self._namespace.get(name)
         return package_name(value) if is_import(value) else ""
 

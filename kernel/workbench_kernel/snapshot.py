@@ -12,7 +12,7 @@ from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from . import arrays, kinds, names
-from .states import ABSENT, SCALARS, Attributes, Class, State, same
+from .states import ABSENT, SCALARS, Attributes, Class, Module, State, same
 
 Namespace = dict[str, Any]
 # The id of an object, and which side of it: a subclass of list has items and attributes.
@@ -66,8 +66,9 @@ class Graph:
 class Walker:
     """Makes graphs. It is for one moment, since types and functions change."""
 
-    def __init__(self, namespace: Namespace) -> None:
+    def __init__(self, namespace: Namespace, with_storage: bool = False) -> None:
         self._namespace = namespace
+        self._with_storage = with_storage
         self._kinds: dict[int, kinds.Kind] = {}
 
     def kind(self, value: object) -> kinds.Kind:
@@ -114,6 +115,8 @@ class Walker:
                 if items > MOST_ITEMS:
                     return graph.give_up(TOO_LARGE)
                 parts.extend(_without_scalars(state.parts(value), graph))
+                if state is arrays.Pandas and self._with_storage:
+                    parts.extend(arrays.Pandas.storage(value))
             is_crowded = not nearby and len(seen) + len(parts) > MOST_OBJECTS
             if is_crowded or graph.size + LEAST_BYTES * len(parts) > most_bytes:
                 return graph.give_up(TOO_LARGE)
@@ -129,6 +132,8 @@ class Walker:
             return kinds.Kind(() if kinds.is_library(value) else (Class,))
         if type(value) is FunctionType:
             return kinds.Kind(() if kinds.is_library(value) else (Attributes,))
+        if kinds.is_of_project(value):
+            return kinds.Kind((Module,))
         kind = self.kind(value)
         if kind.states == (arrays.Tensor,) and value.device.type != "cpu":
             return kinds.Kind(gap=kinds.ON_GPU)
@@ -138,9 +143,13 @@ class Walker:
         in_cell = function.__globals__ is self._namespace
         if not in_cell and kinds.is_library(function):
             return []
-        parts = [function.__closure__, function.__defaults__, function.__kwdefaults__]
+        parts: list[Any] = [function.__closure__, function.__defaults__, function.__kwdefaults__]
         used = names.of_function(function.__code__)
+        graph.names.texts |= used.texts
+        graph.names.attributes |= used.attributes
         if not in_cell:
+            if used.writes:
+                parts.append(sys.modules.get(function.__module__))
             return [*parts, *(function.__globals__.get(name) for name in used.reads)]
         graph.names.reads |= used.reads
         graph.names.writes |= used.writes
@@ -161,7 +170,7 @@ class Reach:
     """The variables that some code can change, through the functions that it calls too."""
 
     def __init__(self, namespace: Namespace, code: names.Names, most_bytes: float) -> None:
-        self.walker = Walker(namespace)
+        self.walker = Walker(namespace, with_storage=code.writes_storage)
         # The graphs of those that it may change in place, and of those that it may only rebind.
         self.used: dict[str, Graph] = {}
         self.rebound: dict[str, Graph] = {}
@@ -331,9 +340,11 @@ class Snapshot:
         gaps, changes = self.reach.gaps(), []
         for name in {**self._old, **now}:
             old, value = self._old.get(name) or Binding(ABSENT), now.get(name, ABSENT)
-            if not imports and is_import(value) and (not old.exists or is_import(old.get())):
-                continue
             graph = self.reach.used.get(name)
+            only_imports = is_import(value) and (not old.exists or is_import(old.get()))
+            is_intact = not graph or changed.keys().isdisjoint(graph.objects)
+            if not imports and only_imports and is_intact:
+                continue
             if changed and not graph:
                 graph = walker.walk(old.get(), float("inf"), nearby=True)
             states = self._states_to_restore(graph, changed) if graph else {}

@@ -5,13 +5,14 @@ Objects keep their identity, so aliases and cycles survive. No method of the use
 
 from __future__ import annotations
 
+import gc
 import sys
 from collections import OrderedDict, deque
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from operator import is_
-from types import MemberDescriptorType
+from types import FunctionType, MemberDescriptorType, ModuleType
 from typing import Any
 
 ABSENT: Any = object()
@@ -216,6 +217,34 @@ class Class(Attributes):
         for key, item in self.saved.items():
             if now.get(key, ABSENT) is not item:
                 type.__setattr__(self.value, key, item)
+
+
+class Module(Attributes):
+    """One of the project's. What it has imported stays, and only its data is looked into."""
+
+    @staticmethod
+    def read(value: Any) -> Any:
+        own = _dictionary(value).items()
+        return {k: v for k, v in own if k[:2] != "__" and not issubclass(type(v), ModuleType)}
+
+    @classmethod
+    def parts(cls, value: Any) -> Collection[Any]:
+        own = (item for key, item in _dictionary(value).items() if key[:2] != "__")
+        return [item for item in own if not issubclass(type(item), (type, FunctionType))]
+
+    def restore(self) -> None:
+        own = _dictionary(self.value)
+        for key in self.read(self.value).keys() - self.saved.keys():
+            del own[key]
+        own.update(self.saved)
+
+
+class View(State):
+    """The keys, values or items of a dict."""
+
+    @classmethod
+    def parts(cls, value: Any) -> Collection[Any]:
+        return gc.get_referents(value)
 
 
 class Cell(State):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import stat
@@ -23,6 +24,10 @@ EVENTS = PROGRAM_EVENTS | CHANGE_EVENTS | LISTING_EVENTS | {"open", "os.rename",
 SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/usr/share/", "/etc/", os.path.dirname(os.__file__))
 LIBRARY_FOLDERS = re.compile(r"-packages(/|$)|/\.(cache|config|ipython|matplotlib)(/|$)")
 COMPILED = re.compile(r"__pycache__/([^/.]+)\.[^/]+\.pyc$")
+# Native libraries open files without telling Python.
+NATIVE_READER = re.compile(r"(read|scan)_\w+|imread")
+NATIVE_WRITER = re.compile(r"(write|sink)_\w+|to_(parquet|feather|hdf|netcdf)|imwrite")
+UNSEEN_FILES = "state:unseen files"
 
 # The files that earlier cells wrote, the newest last.
 _written: dict[str, None] = {}
@@ -82,15 +87,18 @@ def _listen() -> None:
 class TouchedFiles:
     """Python tells of the files that it opens. Those of native code are known by being named."""
 
-    def __init__(self, texts: list[str], uses_handles: bool, moves_data: bool) -> None:
+    def __init__(self, texts: list[str], uses_handles: bool, methods: set[str]) -> None:
         self._found = Found()
-        self._moves_data = moves_data
+        self._reads_natively = any(map(NATIVE_READER.fullmatch, methods))
+        self._writes_natively = any(map(NATIVE_WRITER.fullmatch, methods))
         texts = [text for text in texts[:MOST_TEXTS] if 0 < len(text) <= LONGEST_TEXT]
         # A path may stand in a command or a query.
-        words = (word for text in texts for word in re.findall(r"[\w~./-]*\.\w+", text))
+        words = (word for text in texts for word in re.findall(r"[\w~./*-]*\.\w+", text))
         self._named = set()
         with suppress(OSError):  # the working directory is gone
             self._named = {_absolute(text) for text in (*texts, *islice(words, MOST_TEXTS))}
+            for pattern in [path for path in self._named if re.search(r"\*\S*\.\w+$", path)]:
+                self._named.update(islice(glob.iglob(pattern), MOST_FILES))
         # An open file or a connection may write to what an earlier cell opened.
         watched = self._named.union(_written if uses_handles else ())
         self._stamps = {path: _stamp(path) for path in watched}
@@ -145,9 +153,13 @@ class TouchedFiles:
                 found.left[name] = stamp[0] // 1_000_000
         for path in list(_written)[:-MOST_FILES]:
             del _written[path]
-        found.unseen_files |= self._moves_data and not (
-            found.reads or found.writes or found.changes
-        )
+        has_written = bool(found.writes or found.changes)
+        if self._reads_natively and not found.reads and not has_written:
+            found.unseen_files = True
+            found.reads.add(UNSEEN_FILES)
+        if self._writes_natively and not has_written:
+            found.unseen_files = True
+            found.changes.add(UNSEEN_FILES)
         return found
 
 

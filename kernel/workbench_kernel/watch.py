@@ -7,11 +7,12 @@ cell can reach, so it is cheap enough for every cell.
 from __future__ import annotations
 
 import os
+import re
 import weakref
 from typing import Any
 
 from . import arrays, kinds
-from .outline import Outline, package_name
+from .outline import Outline
 from .snapshot import (
     NEARBY_OBJECTS,
     TOO_LARGE,
@@ -32,11 +33,18 @@ from .touched import Found
 OBJECT_BYTES = 1 << 20
 ARRAY_BYTES = 1 << 26
 ARRAYS = (arrays.Array, arrays.Tensor, arrays.Pandas, arrays.Polars)
+# These read their files and tables only when they are used.
+LAZY_TYPES = ("LazyFrame", "DuckDBPyRelation")
+TABLE_PACKAGES = ("pandas", "polars", "pyarrow", "duckdb", "_duckdb")
+SQL = re.compile(r"\s*\(?\s*(select|from|with|create|insert|copy|describe|summarize|pivot)\s", re.I)
+LONGEST_QUERY = 100_000
 
 # For the variables that cannot be looked into: which others each was made from or with, and which
 # globals its code may use.
 _kin: dict[str, set[str]] = {}
 _latent_reads: dict[str, set[str]] = {}
+# For the lazy ones: the strings of the cells that made them.
+_latent_texts: dict[str, list[str]] = {}
 
 
 class Before:
@@ -86,9 +94,9 @@ class Watch:
             name: Before(namespace.get(name, ABSENT), may_hold=name not in outline.deleted)
             for name in targets
         }
-        values: list[Any] = [namespace.get(name) for name in self.reads]
-        self._packages = {package_name(value) for value in values if is_import(value)}
-        self.texts = [os.fspath(value) for value in values if _is_path(value)]
+        # The strings that it may hand to a library, and the attributes that it may call.
+        self.texts = self._texts(list(graphs)) if outline.calls else []
+        self.methods = outline.attributes.union(*(graph.names.attributes for graph in graphs))
 
         self._states: dict[Key, State] = {}
         self._parts: dict[str, set[Key]] = {}
@@ -97,6 +105,14 @@ class Watch:
             if name in namespace and name in self.reads and name not in outline.deleted:
                 self._keep(name, graph, reach)
         self.uses_opaque = bool(self._opaque)
+        self.reads |= _named_in_queries(self.texts, namespace)
+
+    def _texts(self, graphs: list[Graph]) -> list[str]:
+        values: list[Any] = [self._namespace.get(name) for name in self.reads]
+        texts = [*self._outline.texts, *(os.fspath(value) for value in values if _is_path(value))]
+        texts.extend(text for name in self.reads for text in _latent_texts.get(name, ()))
+        texts.extend(text for graph in graphs for text in graph.names.texts)
+        return [text for text in dict.fromkeys(texts) if len(text) <= LONGEST_QUERY]
 
     def _keep(self, name: str, graph: Graph, reach: Reach) -> None:
         value = self._namespace[name]
@@ -119,14 +135,14 @@ class Watch:
         if changed:
             found.changes |= changed | self._sharing(changed, moved)
         found.reads |= self.reads
-        found.reads.update(f"state:package {package}" for package in self._packages)
-        found.changes.update(f"state:package {name}" for name in self._outline.changed_packages)
 
         used = {name for name in self.reads | bound if _is_mutable(self._namespace.get(name))}
         kin = used.union(*(_kin.get(name, ()) for name in used & self.reads))
         latent = self._function_reads | self._outline.lazy_reads
         for name in bound:
             _kin[name], _latent_reads[name] = kin, latent
+            is_lazy = type(self._namespace.get(name)).__name__ in LAZY_TYPES
+            _latent_texts[name] = self.texts if is_lazy else []
         for name in changed - bound:
             _kin[name] = kin | _kin.get(name, set())
             _latent_reads[name] = latent | _latent_reads.get(name, set())
@@ -151,6 +167,10 @@ class Watch:
     def _sharing(self, changed: set[str], moved: set[Key]) -> set[str]:
         """The other variables that hold, or may hold, a part of what has changed."""
         walker, sharing = Walker(self._namespace), set()
+        objects = {key: self._states[key].value for key in moved}
+        for name in self._opaque:
+            objects.update(_bulk_of(self._namespace.get(name), walker))
+        moved, views = set(objects), _arrays_in(objects)
         for name, value in variables_of(self._namespace).items():
             if name in changed or not _is_mutable(value):
                 continue
@@ -160,11 +180,31 @@ class Watch:
             graph = walker.walk(value, float("inf"), nearby=True)
             if (
                 not moved.isdisjoint(graph.objects)
+                or arrays.overlap(views, _arrays_in(graph.objects))
                 or kin
                 and _hides_parts(graph, kin & self._opaque)
             ):
                 sharing.add(name)
         return sharing
+
+
+def _named_in_queries(texts: list[str], namespace: Namespace) -> set[str]:
+    """DuckDB and polars find tables among the variables, and pandas finds what follows an @."""
+    named = {name for text in texts for name in re.findall(r"@(\w+)", text)} & namespace.keys()
+    if any(map(SQL.match, texts)):  # an f-string comes in pieces
+        words = {word for text in texts for word in re.findall(r"\w+", text)} & namespace.keys()
+        named.update(w for w in words if kinds.package_of(type(namespace[w])) in TABLE_PACKAGES)
+    return named
+
+
+def _bulk_of(value: Any, walker: Walker) -> dict[Key, Any]:
+    """The large parts of a value that was not compared, any of which may have changed."""
+    objects = walker.walk(value, float("inf"), nearby=True).objects.items()
+    return {k: part for k, part in objects if k[1] in ARRAYS or k[1].width(part) > NEARBY_OBJECTS}
+
+
+def _arrays_in(objects: dict[Key, Any]) -> list[Any]:
+    return [value for key, value in objects.items() if key[1] is arrays.Array][:NEARBY_OBJECTS]
 
 
 def _hides_parts(graph: Graph, opaque_kin: set[str]) -> bool:

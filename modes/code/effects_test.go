@@ -42,6 +42,9 @@ var plainSessions = map[string]string{
 	"a file written again":          "open('a', 'w').close() | ~n = open('a').read() | +with open('a', 'w') as f: f.write('2') | +open('a').read()",
 	"a folder":                      "+import os | +os.mkdir('d') | +open('d/a', 'w').close() | open('b', 'w').close() | +os.listdir('d')",
 	"a module of the project":       "+with open('made.py', 'w') as f: f.write('seen = []\\ndef add(): seen.append(1)') | +import made | +made.add() | +made.seen",
+	"a large list by two names":     "+v = list(range(10**6)); w = v; d = {'v': v} | +w[0] = 7 | +d['v'][1] = 8 | +v[:2]",
+	"a module's own count":          "+with open('counts.py', 'w') as f: f.write('n = 0\\ndef up():\\n global n; n += 1; return n\\ndef one(): return 1') | +from counts import up | +a = up() | +import counts; b = counts.up() | c = counts.one() | +up()",
+	"a suffix is no result":         "5 | +'a' + '_1'",
 	"another program":               "+import os | +os.system('echo 1 > a') | x = 1 | +open('a').read()",
 	"a database":                    "+import sqlite3 | +db = sqlite3.connect('a.db') | +db.execute('create table t(a)') | +sqlite3.connect('a.db').execute('select * from t').fetchall()",
 	"a cursor and its connection":   "+import sqlite3 | +db = sqlite3.connect(':memory:') | +c = db.cursor() | +c.execute('create table t(a)') | +db.execute('select * from t')",
@@ -50,11 +53,18 @@ var plainSessions = map[string]string{
 }
 
 var librarySessions = map[string]string{
-	"magics":        "+x = 1 | +%time y = x + 1 | z = 0 | +%%capture\nw = y | +w",
-	"a large frame": "+import pandas as pd, numpy as np | +df = pd.DataFrame({'a': np.zeros(10**6)}) | ~n = df.sample(3).a.sum() | +df.loc[0, 'a'] = 1 | df.plot.__doc__ | +df",
-	"two figures":   "+import matplotlib.pyplot as plt | +v = [1] | +f, a = plt.subplots() | g, b = plt.subplots() | +a.plot(v) | b.plot(v) | +f",
-	"numpy's seed":  "+import numpy as np | +np.random.seed(1) | +np.random.rand() | np.zeros(1) | +np.random.rand()",
-	"native files":  "+import polars as pl | +name = 'a.parquet' | +pl.DataFrame({'a': [1]}).write_parquet(name) | x = 1 | +pl.read_parquet('a.parquet')",
+	"magics":                 "+x = 1 | +%time y = x + 1 | z = 0 | +%%capture\nw = y | +w",
+	"a large frame":          "+import pandas as pd, numpy as np | +df = pd.DataFrame({'a': np.zeros(10**6)}) | ~n = df.sample(3).a.sum() | +df.loc[0, 'a'] = 1 | df.plot.__doc__ | +df",
+	"two figures":            "+import matplotlib.pyplot as plt | +v = [1] | +f, a = plt.subplots() | g, b = plt.subplots() | +a.plot(v) | b.plot(v) | +f",
+	"numpy's seed":           "+import numpy as np | +np.random.seed(1) | +np.random.rand() | np.zeros(1) | +np.random.rand()",
+	"a row of a large array": "+import numpy as np | +m = np.zeros((1000, 1000)); r = m[0] | +r[:] = 1 | +m.sum()",
+	"a table named in SQL":   "+import duckdb, pandas as pd | +def q(s): return duckdb.sql(s).fetchall() | t = pd.DataFrame({'a': [1]}) | ~q('from t') | +t = pd.DataFrame({'a': [2]}) | a = 1 | +q('select a from t')",
+	"DuckDB's own tables":    "+import duckdb | +duckdb.sql('create table own as select 1') | duckdb.sql('select 2') | +duckdb.sql('from own')",
+	"names in expressions":   "+import pandas as pd | +t = pd.DataFrame({'a': [1]}) | +k = 0 | +q = 'a > @k' | +u = t.query(q) | +pd.eval('u.a + 1')",
+	"a lazy frame":           "+import polars as pl | +pl.DataFrame({'a': [1]}).write_csv('z.csv') | +~lf = pl.scan_csv('z.csv') | +open('z.csv', 'w').write('a\\n2') | +lf.collect()",
+	"files by a pattern":     "+import polars as pl | +for i in 'ab': pl.DataFrame({'a': [1]}).write_parquet(f'p{i}.pq') | +pl.read_parquet('p*.pq')",
+	"files by made-up names": "+import polars as pl | +def w(n): pl.DataFrame({'a': [1]}).write_parquet(n + '.pq') | +w('u') | +pl.read_parquet('u' + '.pq')",
+	"native files":           "+import polars as pl | +name = 'a.parquet' | +pl.DataFrame({'a': [1]}).write_parquet(name) | x = 1 | +pl.read_parquet('a.parquet')",
 }
 
 func TestWhatCellsDependOn(t *testing.T) {

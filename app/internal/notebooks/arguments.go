@@ -25,11 +25,14 @@ func (a saveArguments) has(flag string) bool { return slices.Contains(a.flags, f
 
 // splitArgument leaves the spaces of a path as they are, unless something stands in quotes.
 func splitArgument(argument string) []string {
-	words := strings.Split(argument, " ")
-	if slices.ContainsFunc(words, func(word string) bool { return strings.IndexAny(word, `"'`) == 0 }) {
+	if hasQuotes(argument) {
 		return slash.SplitWords(argument)
 	}
-	return words
+	return strings.Split(argument, " ")
+}
+
+func hasQuotes(argument string) bool {
+	return slices.ContainsFunc(strings.Split(argument, " "), func(word string) bool { return strings.IndexAny(word, `"'`) == 0 })
 }
 
 // parseSave reads PATH [N…] [--results] [--for N] [--all] [--force].
@@ -48,6 +51,7 @@ func (n *Notebooks) parseSave(argument string) (a saveArguments, err error) {
 	}
 	// Numbers follow the path, among the flags.
 	pathAt := slices.IndexFunc(words, func(word string) bool { return word != "" && !strings.HasPrefix(word, "--") })
+	unparted := slices.Clone(words)
 	for last := len(words) - 1; last > pathAt; last-- {
 		if word := words[last]; numbersWord().MatchString(word) || word == "" {
 			a.numbers = strings.TrimSpace(word + " " + a.numbers)
@@ -56,10 +60,21 @@ func (n *Notebooks) parseSave(argument string) (a saveArguments, err error) {
 			break
 		}
 	}
+	known := []string{"--results", "--for", "--all", "--force"}
+	a.path, a.flags, err = n.pathAndFlags(words, known...)
+	if err != nil {
+		return a, err
+	}
+	// Numbers that cannot be exchanges end a name that is still open, as in /save report 2024.
+	if isOpen := filepath.Ext(a.path) == "" && !hasQuotes(argument); isOpen && a.numbers != "" {
+		if _, unknown := slash.Exchanges(n.opts.Host.Log().Snapshot(), a.numbers); unknown != nil || a.result != "" {
+			a.numbers = ""
+			a.path, a.flags, err = n.pathAndFlags(unparted, known...)
+		}
+	}
 	if a.numbers != "" && a.result != "" {
 		return a, errors.New("--for chooses the cells itself: give it or numbers, not both")
 	}
-	a.path, a.flags, err = n.pathAndFlags(words, "--results", "--for", "--all", "--force")
 	if filepath.Ext(a.path) == "" {
 		a.path += ".ipynb"
 	}

@@ -2,6 +2,7 @@ package notebooks
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -84,4 +85,28 @@ func TestAWrongArgumentIsNamed(t *testing.T) {
 		_, err := host.Run(n.Commands(), line)
 		assert.ErrorContains(t, err, cause)
 	}
+}
+
+func TestANumberThatIsNoExchangeEndsTheName(t *testing.T) {
+	host, n := open(t, &recordingKernel{})
+	for argument, want := range map[string][2]string{
+		"report 2024":            {"report 2024.ipynb", ""},
+		"week 1 2024-05 --force": {"week 1 2024-05.ipynb", ""},
+		"part 1 --for 2":         {"part 1.ipynb", ""},
+		"part 1-2":               {"part.ipynb", "1-2"},
+		"report.md 2024":         {"report.md", "2024"},
+		`"report" 2024`:          {"report.ipynb", "2024"},
+	} {
+		a, err := n.parseSave(argument)
+		require.NoError(t, err)
+		assert.Equal(t, filepath.Join(host.Dir(), want[0]), a.path)
+		assert.Equal(t, want[1], a.numbers, argument)
+	}
+}
+
+func TestOnlyReferencesToResultsAreRenumbered(t *testing.T) {
+	places := map[string]int{"7": 1, "8": 2}
+	const source = `a.merge(_%s, suffixes=('_7', "_8")); row._7; f'{a}_7 {Out[%s]}'`
+	assert.Equal(t, fmt.Sprintf(source, "1", "2"), renumbered(fmt.Sprintf(source, "7", "8"), []string{"_7", "Out"}, places))
+	assert.Equal(t, "print('a _7')", renumbered("print('a _7')", []string{"print"}, places))
 }

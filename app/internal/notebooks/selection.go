@@ -1,13 +1,14 @@
 package notebooks
 
 import (
-	"encoding/json"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"workbench/app/config"
 	"workbench/app/slash"
@@ -140,10 +141,15 @@ func (n *Notebooks) neededFor(log *transcript.Log, a saveArguments) (selection, 
 		plan = everythingUpTo(whole, targets[len(targets)-1])
 		chosen.remarks = " What the result depends on was not recorded, so all earlier cells are kept."
 	}
-	cells, unsure := cellsOf(log, plan, a.has("--all"))
-	renumberResults(cells)
+	// Jupyter runs a notebook in its own folder, and a script runs where it is started.
+	isScript := strings.EqualFold(filepath.Ext(a.path), ".py")
+	around := &surroundings{log: log, dir: filepath.Dir(a.path), made: map[string]bool{}}
+	if isScript {
+		around.dir = n.opts.Host.Dir()
+	}
+	cells, unsure := cellsOf(log, plan, around, a.has("--all"))
 	for _, cell := range cells {
-		if head := cell.Head(); head.State == transcript.Failed && strings.EqualFold(filepath.Ext(a.path), ".py") && !cell.Unfit() {
+		if head := cell.Head(); head.State == transcript.Failed && isScript && !cell.Unfit() {
 			head.Text, head.State = survivingItsError(head.Text), transcript.Done
 		}
 		chosen.Blocks = append(chosen.Blocks, cell...)
@@ -151,11 +157,9 @@ func (n *Notebooks) neededFor(log *transcript.Log, a saveArguments) (selection, 
 	if len(unsure) > 0 {
 		chosen.remarks += fmt.Sprintf(" It needs %s, hidden, edited or interrupted, so a run may give another result.", listed(unsure))
 	}
-	for i, file := range plan.Files {
-		plan.Files[i] = config.WithTilde(strings.TrimPrefix(file, n.opts.Host.Dir()+"/"))
-	}
-	if len(plan.Files) > 0 {
-		chosen.remarks += fmt.Sprintf(" It reads %s.", listed(plan.Files))
+	chosen.remarks += n.remarksOnFiles(plan)
+	if len(around.commands) > 0 {
+		chosen.remarks += fmt.Sprintf(" Where a file is missing, it runs the command of %s.", listed(around.commands))
 	}
 	return chosen, nil
 }
@@ -170,17 +174,21 @@ func everythingUpTo(whole *transcript.Snapshot, last transcript.ID) (plan lineag
 }
 
 // cellsOf makes a cell of each step, and names the exchanges that cannot go as they ran.
-func cellsOf(log *transcript.Log, plan lineage.Plan, keepsHidden bool) (cells []transcript.Group, unsure []string) {
+func cellsOf(log *transcript.Log, plan lineage.Plan, around *surroundings, keepsHidden bool) (cells []transcript.Group, unsure []string) {
 	whole := log.Snapshot()
 	places := map[transcript.ID]int{}
 	for i, b := range whole.Blocks {
 		places[b.ID] = i
 	}
+	numbers := map[string]int{}
 	for _, step := range plan.Steps {
 		b := log.Block(step.Block)
 		if b == nil {
-			cells = append(cells, transcript.Group{{Kind: transcript.Code, Text: step.Code, Meta: transcript.Meta{Language: "python"}}})
+			cells = append(cells, pythonCell(step.Code))
 			continue
+		}
+		if plan.UsesFiles && !b.Withheld {
+			cells = append(cells, around.before(step)...)
 		}
 		// A cell that was rewound still left its variables.
 		group := transcript.Group{b}
@@ -193,38 +201,53 @@ func cellsOf(log *transcript.Log, plan lineage.Plan, keepsHidden bool) (cells []
 			unsure = append(unsure, fmt.Sprintf("#%d", b.Exchange))
 		}
 		if cell := asCell(group); cell != nil {
+			cell.Head().Text = renumbered(cell.Head().Text, step.Reads, numbers)
 			cells = append(cells, cell)
+			numbers[strconv.Itoa(b.Exchange)] = len(cells)
 		}
 	}
 	return cells, slices.Compact(unsure)
 }
 
-// renumberResults makes Out[N] and _N mean the same cells in a run of these alone.
-func renumberResults(cells []transcript.Group) {
-	reference := regexp.MustCompile(`\b(Out\[|_)(\d+)\b`)
-	numbers := map[string]int{}
-	count := 0
-	for _, cell := range cells {
-		head := cell.Head()
-		head.Text = reference.ReplaceAllStringFunc(head.Text, func(text string) string {
-			parts := reference.FindStringSubmatch(text)
-			if number, found := numbers[parts[2]]; found {
-				return parts[1] + strconv.Itoa(number)
-			}
-			return text
-		})
-		count++
-		numbers[strconv.Itoa(head.Exchange)] = count
-	}
+// resultReference matches Out[N], and _N where it is neither a suffix in a string nor an attribute.
+var resultReference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\bOut\[|(?:^|[^\w'".}])_)(\d+)\b`) })
+
+// renumbered makes Out[N] and _N mean the same cells in a run of the export. places are by exchange.
+func renumbered(source string, reads []string, places map[string]int) string {
+	return resultReference().ReplaceAllStringFunc(source, func(text string) string {
+		parts := resultReference().FindStringSubmatch(text)
+		isRead := reads == nil || slices.Contains(reads, "Out") || slices.Contains(reads, "_"+parts[2])
+		if place, found := places[parts[2]]; found && isRead {
+			return parts[1] + strconv.Itoa(place)
+		}
+		return text
+	})
 }
 
 // survivingItsError lets a script get past a cell that failed after it had done something needed.
 func survivingItsError(source string) string {
-	var literal strings.Builder
-	encoder := json.NewEncoder(&literal)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(source) // a string, which Python reads as JSON writes it
-	return "try:  # This failed, after it had done something that is needed.\n    exec(" + strings.TrimSpace(literal.String()) + ")\nexcept Exception:\n    pass"
+	return "try:  # This failed, after it had done something that is needed.\n    exec(" + pythonString(source) + ")\nexcept Exception:\n    pass"
+}
+
+// remarksOnFiles names the files that a plan reads and that no cell wrote.
+func (n *Notebooks) remarksOnFiles(plan lineage.Plan) (remarks string) {
+	read, changed := map[string]bool{}, map[string]bool{}
+	for _, step := range plan.Steps {
+		for _, file := range step.Files {
+			name := config.WithTilde(strings.TrimPrefix(file.Path, n.opts.Host.Dir()+"/"))
+			read[name] = true
+			if hasChanged(file) {
+				changed[name] = true
+			}
+		}
+	}
+	if len(read) > 0 {
+		remarks += fmt.Sprintf(" It reads %s.", listed(slices.Sorted(maps.Keys(read))))
+	}
+	if len(changed) > 0 {
+		remarks += fmt.Sprintf(" A run may give another result, after changes to %s.", listed(slices.Sorted(maps.Keys(changed))))
+	}
+	return remarks
 }
 
 func listed(items []string) string {

@@ -80,6 +80,22 @@ func TestAnExportDoesNotRepeatWhatWasUndone(t *testing.T) {
 	require.Equal(t, "6\n", h.Finish(h.Command("sh", "-c", "python3 for.py")).All())
 }
 
+func TestAnExportMakesTheFilesThatCommandsMadeAndFollowsTheFolder(t *testing.T) {
+	h := withPython(t)
+	h.Write("data/keep", "")
+	const key = "ghp_Zx9Qw8Er7Ty6Ui5Op4As3Df2Gh1Jk0LzXcVb"
+	saved := h.Run("run", "!cd data", `!echo "5" > raw.txt # `+key, "!sort raw.txt > n.txt", "!wc n.txt", "!echo 6 >> n.txt", "!echo 0 > other.txt",
+		"print(open('n.txt').read().split())", "!cd ..", "/save a.py --for 7")
+	require.Zero(t, saved.Exit, saved.All())
+	require.NotRegexp(t, "wc|other|"+key, h.Read("a.py"))
+	for _, script := range []string{"python3 a.py", "rm data/*.txt; python3 a.py"} {
+		require.Equal(t, "['5', '6']\n", h.Finish(h.Command("sh", "-c", script)).All(), h.Read("a.py"))
+	}
+	changed := h.Run("run", "/private !echo covert > p.txt", "len(open('p.txt').read())", "!echo more >> p.txt", "/save b.py --for 2")
+	require.Contains(t, changed.Stdout, "after changes to p.txt")
+	require.NotRegexp(t, "covert|more", h.Read("b.py"))
+}
+
 func TestAnExportLeavesOutAPrivateCellThatItNeeds(t *testing.T) {
 	h := withPython(t)
 	saved := h.Run("run", "/private x = 1234", "print(x > 0)", "/save a.py --for 2")

@@ -24,7 +24,7 @@ type node struct {
 	// context is all else that it relied on, such as a random generator's state.
 	context []*version
 	// outside are the files that it read and that no cell wrote.
-	outside []string
+	outside []File
 	// alters is whether it wrote a variable or a file.
 	alters bool
 
@@ -185,7 +185,7 @@ func (g *graph) readFile(n *node, name string) {
 		}
 	}
 	if !explained {
-		n.outside = append(n.outside, strings.TrimPrefix(name, kernel.FilePrefix))
+		n.outside = append(n.outside, File{Path: strings.TrimPrefix(name, kernel.FilePrefix), Modified: when, ReadAt: n.Began})
 		t.current = nil // running its last writer again would spoil it
 	}
 	n.inputs = append(n.inputs, input{t, t.current})

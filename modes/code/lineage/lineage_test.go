@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -89,7 +90,7 @@ func TestAFileThatWasChangedOutsideIsNotWrittenAgain(t *testing.T) {
 	require.Equal(t, []transcript.ID{1, 2}, s.needs(s.ranWith(&kernel.Effects{Reads: file, Modified: map[string]int64{file[0]: 1}})))
 	last := s.ranWith(&kernel.Effects{Reads: file, Modified: map[string]int64{file[0]: 2}})
 	plan, _ := s.Needs(s.log, []transcript.ID{last})
-	require.Equal(t, Plan{Steps: []Step{{Block: last}}, Files: []string{"/a"}}, plan)
+	require.Equal(t, []Step{{Block: last, Reads: file, Files: []File{{Path: "/a", Modified: time.UnixMilli(2)}}}}, plan.Steps)
 }
 
 func BenchmarkACellAfterTenThousand(b *testing.B) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"workbench/transcript"
 )
@@ -12,15 +13,24 @@ import (
 type Plan struct {
 	// Steps are in the order in which they ran.
 	Steps []Step
-	// Files are read by the steps, and written by none.
-	Files []string
+	// UsesFiles is set if the folder matters to a step.
+	UsesFiles bool
+}
+
+// File is one that a cell read and no cell wrote.
+type File struct {
+	Path             string
+	Modified, ReadAt time.Time
 }
 
 // Step is a block's code, or else Code.
 type Step struct {
 	Block transcript.ID
 	// Code is Python that stands in for an undo.
-	Code string
+	Code  string
+	Files []File
+	// Reads are the names that it read, if they are known.
+	Reads []string
 }
 
 func (g *graph) plan(targets []*node) (plan Plan) {
@@ -39,11 +49,13 @@ func (g *graph) plan(targets []*node) (plan Plan) {
 			plan.Steps = append(plan.Steps, Step{Code: keep})
 			restores[u.before] = append(restores[u.before], Step{Code: restore})
 		}
-		plan.Steps = append(plan.Steps, Step{Block: n.Block})
-		plan.Files = append(plan.Files, n.outside...)
+		step := Step{Block: n.Block, Files: n.outside}
+		if e := n.Effects; e != nil {
+			step.Reads = e.Reads
+			plan.UsesFiles = plan.UsesFiles || e.UnseenFiles || slices.ContainsFunc(slices.Concat(e.Reads, e.Writes, e.Changes), isFile)
+		}
+		plan.Steps = append(plan.Steps, step)
 	}
-	slices.Sort(plan.Files)
-	plan.Files = slices.Compact(plan.Files)
 	return plan
 }
 
