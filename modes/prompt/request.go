@@ -105,7 +105,7 @@ func (t *turn) stream(ctx context.Context, model llm.Model, request window.Reque
 func (t *turn) build(model llm.Model) window.Request {
 	request := t.opts.Window.Build(t.out.Log, t.spec(model))
 	request.Request = t.withSettings(request.Request)
-	if request.Squeezed && !t.warned {
+	if request.Shortened && !t.warned {
 		t.warned = true
 		t.notice("The window is full, so the model gets long blocks cut shorter than usual. /context shows what takes the room.")
 	}

@@ -13,7 +13,7 @@ import (
 type draft struct {
 	*view
 	spec Spec
-	squeeze
+	cuts
 	// flat makes a document of the conversation: every block is tagged text from the user.
 	flat bool
 
@@ -36,8 +36,8 @@ type layout struct {
 	summarised bool
 }
 
-// squeeze is what is given up to meet the budget.
-type squeeze struct {
+// cuts is what is given up to meet the budget.
+type cuts struct {
 	bytes      int // the most of any one block
 	skipImages int // how many of the oldest images are left out
 }
@@ -57,8 +57,8 @@ type piece struct {
 // frameTokens is what a block's tags, or a part's framing, cost.
 const frameTokens = 10
 
-func (v *view) draw(spec Spec, by squeeze) *draft {
-	d := &draft{view: v, spec: spec, squeeze: by, layout: layout{dir: spec.Dir}, fixed: Tokens(spec.System)}
+func (v *view) draw(spec Spec, by cuts) *draft {
+	d := &draft{view: v, spec: spec, cuts: by, layout: layout{dir: spec.Dir}, fixed: Tokens(spec.System)}
 	if !spec.Model.Facts.NoTools {
 		for _, tool := range spec.Tools {
 			d.fixed += frameTokens + Tokens(tool.Name) + Tokens(tool.Description) + Tokens(string(tool.Schema))
@@ -70,7 +70,7 @@ func (v *view) draw(spec Spec, by squeeze) *draft {
 }
 
 func (v *view) newFlatDraft(spec Spec, blockBytes int) *draft {
-	return &draft{view: v, spec: spec, squeeze: squeeze{blockBytes, unlimited}, layout: layout{dir: spec.Dir}, flat: true}
+	return &draft{view: v, spec: spec, cuts: cuts{blockBytes, unlimited}, layout: layout{dir: spec.Dir}, flat: true}
 }
 
 func (d *draft) isTask() bool {
@@ -291,7 +291,7 @@ func (d *draft) image(b *transcript.Block) {
 
 func (d *draft) quote(text string) string { return strconv.Quote(d.redactor.Redact(text)) }
 
-// limited is a block's text within its usual limit and the squeeze.
+// limited is a block's text within its usual limit and the cuts.
 func (d *draft) limited(b *transcript.Block) excerpt {
 	most := d.spec.limitFor(b.Kind)
 	if d.bytes < min(most.bytes, len(d.clean(b).text)) {

@@ -15,7 +15,7 @@ func (w *Window) Result(log *transcript.Log, spec Spec, call transcript.ID) llm.
 	if g == nil || !v.readable(g.Head(), spec.Turn) {
 		return llm.Part{Kind: llm.Result, Text: "[the user withheld this]", IsError: true}
 	}
-	d := &draft{view: v, spec: spec, squeeze: squeeze{bytes: unlimited}}
+	d := &draft{view: v, spec: spec, cuts: cuts{bytes: unlimited}}
 	for _, b := range g {
 		if b.Kind == transcript.Image && !v.withheld(b) {
 			d.skipImages++

@@ -26,7 +26,7 @@ type terms struct {
 	model, dir              string
 	window, maxLines, fixed int
 	noTools, noVision       bool
-	squeeze
+	cuts
 }
 
 // mostSettled allows for the usual layout, one with fewer images, and another model's.
@@ -76,7 +76,7 @@ func (d *draft) resume() *settled {
 		return &settled{layout: d.layout}
 	}
 	facts := d.spec.Model.Facts
-	key := terms{d.redactor, d.spec.Model.ID, d.spec.Dir, facts.Window, d.spec.MaxLines, d.fixed, facts.NoTools, facts.NoVision, d.squeeze}
+	key := terms{d.redactor, d.spec.Model.ID, d.spec.Dir, facts.Window, d.spec.MaxLines, d.fixed, facts.NoTools, facts.NoVision, d.cuts}
 	if s := d.settled[key]; s != nil && s.holdsFor(d) {
 		return s
 	}

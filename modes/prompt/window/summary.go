@@ -164,7 +164,7 @@ func (v *view) compact(siblings []transcript.Group, spec Spec, keep Keep) *Compa
 }
 
 func (v *view) candidates(siblings []transcript.Group, spec Spec, cover cover) (list []candidate) {
-	d := &draft{view: v, spec: spec, squeeze: squeeze{bytes: unlimited}, layout: layout{dir: spec.Dir}}
+	d := &draft{view: v, spec: spec, cuts: cuts{bytes: unlimited}, layout: layout{dir: spec.Dir}}
 	for item := range items(siblings) {
 		head := item[0].Head()
 		if head.ID == spec.Turn {

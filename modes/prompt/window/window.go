@@ -55,9 +55,9 @@ type Spec struct {
 type Request struct {
 	llm.Request
 	Tokens int
-	// Squeezed is set when blocks were cut beyond their usual limits to meet the budget.
-	Squeezed bool
-	binding  string
+	// Shortened is set when blocks were cut beyond their usual limits to meet the budget.
+	Shortened bool
+	binding   string
 }
 
 // view is one look at a log, with the Window's lock held.
@@ -89,28 +89,28 @@ func (w *Window) Build(log *transcript.Log, spec Spec) Request {
 	v := w.open(log)
 	defer v.close()
 	d := v.layOut(spec)
-	squeezed := d.tokens > spec.Budget
+	overBudget := d.tokens > spec.Budget
 	const bytesPerImage = 2 << 10
 	for bytes := resultBytes / 2; d.tokens > spec.Budget && bytes >= leastBytes; bytes /= 2 {
-		d = v.draw(spec, squeeze{bytes, max(d.skipImages, d.images-1-bytes/bytesPerImage)})
+		d = v.draw(spec, cuts{bytes, max(d.skipImages, d.images-1-bytes/bytesPerImage)})
 	}
 	request := d.assemble()
-	request.Squeezed = squeezed && d.cut
+	request.Shortened = overBudget && d.cut
 	return request
 }
 
 // layOut drafts the request with the usual limits.
 func (v *view) layOut(spec Spec) *draft {
-	d := v.draw(spec, squeeze{bytes: unlimited})
+	d := v.draw(spec, cuts{bytes: unlimited})
 	if over := d.images - mostImages; over > 0 {
 		// Old images go by the batch, so that the start of the request seldom changes.
 		const batch = mostImages / 2
-		d = v.draw(spec, squeeze{unlimited, (over + batch - 1) / batch * batch})
+		d = v.draw(spec, cuts{unlimited, (over + batch - 1) / batch * batch})
 	}
 	return d
 }
 
-// Size is what a request holds before any squeezing, in estimated tokens.
+// Size is what a request holds before any cuts, in estimated tokens.
 type Size struct {
 	// Tokens is all of it, and Fixed the system prompt and the tools.
 	Tokens, Fixed int

@@ -124,15 +124,15 @@ func TestImagesAreShrunkCappedOrReplaced(t *testing.T) {
 	assert.Empty(t, sizes(textOnly))
 }
 
-func TestBlocksAreSqueezedOnlyPastTheBudget(t *testing.T) {
+func TestBlocksAreShortenedOnlyPastTheBudget(t *testing.T) {
 	log, w, spec := transcript.NewLog(), knowing(), roomy()
 	for range 10 {
 		command(log, "cat", strings.Repeat("word ", 2000))
 	}
-	assert.False(t, w.Build(log, spec).Squeezed)
+	assert.False(t, w.Build(log, spec).Shortened)
 	spec.Budget = 3000
 	request := w.Build(log, spec)
-	assert.True(t, request.Squeezed)
+	assert.True(t, request.Shortened)
 	assert.LessOrEqual(t, request.Tokens, spec.Budget)
 }
 
