@@ -66,6 +66,8 @@ var plainCases = []undoCase{
 	{name: "the user rebinds", setup: "a, b = 1, 1", calls: "a = b = 2", changed: "a b", user: "a = 3", kept: "a", before: "(a, b) == (3, 1)", after: "(a, b) == (3, 2)"},
 	{name: "the user changes in place", setup: "a = [[1]]", calls: "a.append(2); new = []", changed: "a new", user: "a[0].append(3); new.append(4)", kept: "a new",
 		before: "a == [[1, 3], 2] and new == [4]"},
+	{name: "the user chooses the same", setup: "a = 1", calls: "a = 2", changed: "a", user: "a = 2", kept: "a", before: "a == 2"},
+	{name: "an import over another", setup: "import datetime", calls: "from datetime import datetime", changed: "datetime", before: "datetime.timedelta", after: "datetime.now"},
 	{name: "the user only reads", setup: "a = [1]", calls: "a.append(2)", changed: "a", user: "sorted(a)", before: "a == [1]", after: "a == [1, 2]"},
 	{name: "the user advances", calls: "g = iter([1, 2])", changed: "g", user: "next(g)", kept: "g", before: "'g' in dir()"},
 }
@@ -102,6 +104,7 @@ var libraryCases = []undoCase{
 	{name: "sympy", setup: "import sympy; m = sympy.Matrix([[1, 2]])", calls: "m[0, 0] = 5", changed: "m", before: "m[0] == 1", after: "m[0] == 5"},
 	{name: "pandas read", setup: withPandas + "df['b'] = 1.5; g = df.groupby('s')", calls: "df.sort_values('a').values; df.take([0]); g.a.sum(); pd.concat([df, df])"},
 	{name: "pandas by the user", setup: withPandas, calls: "df['b'] = 1", changed: "df", user: "df.loc[0, 'a'] = 5", kept: "df", before: "df.a[0] == 5 and 'b' in df"},
+	{name: "pandas storage by the user", setup: withPandas, calls: "df.loc[2, 'a'] = 4", changed: "df", user: "df['a'].array[0] = 5", kept: "df", before: "df.a[0] == 5"},
 	{name: "polars cells", setup: withPolars, calls: "df[2, 'a'] = 9", changed: "df", before: "df.equals(make())", after: "df[2, 'a'] == 9"},
 	{name: "polars columns", setup: withPolars, calls: "df.replace_column(1, pl.Series('s', list('xyq')))", changed: "df", before: "df.equals(make())", after: "df[2, 's'] == 'q'"},
 	{name: "polars rows", setup: withPolars + "s = pl.Series([2, 1])", calls: "df.extend(make()); s.sort(in_place=True)", changed: "df s",

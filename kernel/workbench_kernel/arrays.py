@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -167,14 +167,14 @@ def _same_values(a: Any, b: Any) -> bool:
 
 
 class Pandas(State):
-    """A frame or a series, as a shallow copy.
+    """A frame or a series, as a shallow copy of its manager, which runs no code of a subclass.
 
     Where pandas copies on write, that is all. Elsewhere its arrays are parts, and are copied.
     """
 
     def __init__(self, value: Any, restorable: bool) -> None:
         self.value = value
-        self.saved = value.copy(deep=False)
+        self.saved = value._mgr.copy(deep=False)
         self._labels = self._labels_of(value)
         self._attrs = dict(value.attrs)
 
@@ -202,14 +202,14 @@ class Pandas(State):
 
     def _lost_columns(self) -> Iterator[Any]:
         """The saved columns that the value no longer has in their place."""
-        old, new = self.saved._mgr.blocks, self.value._mgr.blocks
+        old, new = self.saved.blocks, self.value._mgr.blocks
         if len(old) == len(new) and all(map(_same_block, old, new)):
             return
         if self.value.ndim == 1:
             yield old[0].values
             return
-        for place in range(self.saved.shape[1]):
-            column = self.saved._mgr.iget_values(place)
+        for place in range(self.saved.shape[0]):
+            column = self.saved.iget_values(place)
             is_there = place < self.value.shape[1]
             if not is_there or not _same_values(column, self.value._mgr.iget_values(place)):
                 yield column
@@ -220,17 +220,17 @@ class Pandas(State):
     def holds(self) -> bool:
         value, saved = self.value, self.saved
         return (
-            value.shape == saved.shape
+            value._mgr.shape == saved.shape
             and all(map(same_items, self._labels, self._labels_of(value)))
             and same_items(self._attrs, value.attrs)
             and same_items(self._attrs.values(), value.attrs.values())
-            and all(a.is_(b) or a.identical(b) for a, b in zip(value.axes, saved.axes))
+            and all(a.is_(b) or a.identical(b) for a, b in zip(value._mgr.axes, saved.axes))
             and next(self._lost_columns(), None) is None
         )
 
     def restore(self) -> None:
         value = self.value
-        value._mgr = self.saved.copy(deep=False)._mgr
+        value._mgr = self.saved.copy(deep=False)
         vars(value).get("_item_cache", {}).clear()
         value.attrs = self._attrs
         (name,), *axes = self._labels
@@ -239,6 +239,14 @@ class Pandas(State):
         for axis, names in zip(value.axes, axes):
             axis.names = names
             axis._reset_cache()
+
+
+def borrows(frame: Any, variables: Iterable[Any]) -> bool:
+    """Reports whether writes to a frame reach an array among variables, which a copy would stop."""
+    ndarray = sys.modules["numpy"].ndarray
+    lenders = [value for value in variables if type(value) is ndarray and value.flags.writeable]
+    own = [block.values for block in frame._mgr.blocks if type(block.values) is ndarray]
+    return _copies_on_write() and overlap(own, lenders)
 
 
 def _same_block(a: Any, b: Any) -> bool:

@@ -5,6 +5,7 @@ When unsure, it reports a dependency. kernel/effects.go describes the answer.
 
 from __future__ import annotations
 
+import pickle
 import re
 import sys
 from typing import Any
@@ -26,8 +27,7 @@ def _random_states() -> dict[str, object]:
     if random := sys.modules.get("random"):
         states["state:random"] = random._inst.getstate()
     if numpy_random := sys.modules.get("numpy.random"):
-        _, keys, *rest = numpy_random.get_state()
-        states["state:numpy.random"] = keys.tobytes(), rest
+        states["state:numpy.random"] = pickle.dumps(numpy_random.get_state(legacy=False))
     return states
 
 

@@ -341,7 +341,7 @@ class Snapshot:
         for name in {**self._old, **now}:
             old, value = self._old.get(name) or Binding(ABSENT), now.get(name, ABSENT)
             graph = self.reach.used.get(name)
-            only_imports = is_import(value) and (not old.exists or is_import(old.get()))
+            only_imports = is_import(value) and (not old.exists or old.stands_for(value))
             is_intact = not graph or changed.keys().isdisjoint(graph.objects)
             if not imports and only_imports and is_intact:
                 continue

@@ -245,17 +245,19 @@ def user_ran(namespace: Namespace, source: str) -> None:
     """Lets go of the variables that a cell of the user's has taken over, so `del` frees memory."""
     code = names.of_cell(source)
     edits = [edit for step in _steps for edit in step.edits.values() if not edit.released]
-    if not all(edit.is_checkable for edit in edits):
+    unseen = [edit for edit in edits if code.writes_storage or not edit.is_checkable]
+    if unseen:
         at_risk = Reach(namespace, code, _room()).at_risk
-        for edit in edits:
-            if not edit.is_checkable and edit.name in at_risk and not edit.obstacle():
+        for edit in unseen:
+            if edit.name in at_risk and not edit.obstacle():
                 edit.release(CHANGED_SINCE)
     undos = [edit for edit in reversed(edits) if not edit.is_undone]
     redos = [edit for edit in edits if edit.is_undone]
     for chain in (undos, redos):
         expected = dict(namespace)
         for edit in (edit for edit in chain if not edit.released):
-            if edit.new.stands_for(expected.get(edit.name, ABSENT)):
+            is_chosen = edit.name in code.always_writes  # even if the value is the same
+            if edit.new.stands_for(expected.get(edit.name, ABSENT)) and not is_chosen:
                 expected[edit.name] = edit.old.get()
             else:
                 edit.release(CHANGED_SINCE)

@@ -117,7 +117,9 @@ class Watch:
     def _keep(self, name: str, graph: Graph, reach: Reach) -> None:
         value = self._namespace[name]
         states = reach.walker.kind(value).states
-        if graph.gap == TOO_LARGE and states and states[0] in ARRAYS:
+        if self._copy_would_show(value, states):
+            graph = Graph().give_up("it must be left to itself")
+        elif graph.gap == TOO_LARGE and states and states[0] in ARRAYS:
             is_shared = states[0] in (arrays.Pandas, arrays.Polars)  # their copies cost nothing
             if not is_shared or name not in self._outline.names.writes:
                 free = states[0].size(value) if is_shared else 0
@@ -126,6 +128,12 @@ class Watch:
         self._parts[name] = set(graph.objects)
         if graph.gap and name in reach.at_risk:
             self._opaque.add(name)
+
+    def _copy_would_show(self, value: Any, states: tuple[type[State], ...]) -> bool:
+        """Reports whether holding on to a value could change what the cell does."""
+        if arrays.Array in states:
+            return "resize" in self._outline.attributes  # numpy counts the references
+        return arrays.Pandas in states and arrays.borrows(value, list(self._namespace.values()))
 
     def add_to(self, found: Found, finished: bool) -> None:
         moved = {key for key, state in self._states.items() if not holds(state)}
@@ -169,7 +177,7 @@ class Watch:
         walker, sharing = Walker(self._namespace), set()
         objects = {key: self._states[key].value for key in moved}
         for name in self._opaque:
-            objects.update(_bulk_of(self._namespace.get(name), walker))
+            objects.update(_bulk_of(name, self._namespace))
         moved, views = set(objects), _arrays_in(objects)
         for name, value in variables_of(self._namespace).items():
             if name in changed or not _is_mutable(value):
@@ -197,9 +205,10 @@ def _named_in_queries(texts: list[str], namespace: Namespace) -> set[str]:
     return named
 
 
-def _bulk_of(value: Any, walker: Walker) -> dict[Key, Any]:
+def _bulk_of(name: str, namespace: Namespace) -> dict[Key, Any]:
     """The large parts of a value that was not compared, any of which may have changed."""
-    objects = walker.walk(value, float("inf"), nearby=True).objects.items()
+    walker = Walker(namespace, with_storage=True)
+    objects = walker.walk(namespace.get(name), float("inf"), nearby=True).objects.items()
     return {k: part for k, part in objects if k[1] in ARRAYS or k[1].width(part) > NEARBY_OBJECTS}
 
 

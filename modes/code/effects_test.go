@@ -53,18 +53,21 @@ var plainSessions = map[string]string{
 }
 
 var librarySessions = map[string]string{
-	"magics":                 "+x = 1 | +%time y = x + 1 | z = 0 | +%%capture\nw = y | +w",
-	"a large frame":          "+import pandas as pd, numpy as np | +df = pd.DataFrame({'a': np.zeros(10**6)}) | ~n = df.sample(3).a.sum() | +df.loc[0, 'a'] = 1 | df.plot.__doc__ | +df",
-	"two figures":            "+import matplotlib.pyplot as plt | +v = [1] | +f, a = plt.subplots() | g, b = plt.subplots() | +a.plot(v) | b.plot(v) | +f",
-	"numpy's seed":           "+import numpy as np | +np.random.seed(1) | +np.random.rand() | np.zeros(1) | +np.random.rand()",
-	"a row of a large array": "+import numpy as np | +m = np.zeros((1000, 1000)); r = m[0] | +r[:] = 1 | +m.sum()",
-	"a table named in SQL":   "+import duckdb, pandas as pd | +def q(s): return duckdb.sql(s).fetchall() | t = pd.DataFrame({'a': [1]}) | ~q('from t') | +t = pd.DataFrame({'a': [2]}) | a = 1 | +q('select a from t')",
-	"DuckDB's own tables":    "+import duckdb | +duckdb.sql('create table own as select 1') | duckdb.sql('select 2') | +duckdb.sql('from own')",
-	"names in expressions":   "+import pandas as pd | +t = pd.DataFrame({'a': [1]}) | +k = 0 | +q = 'a > @k' | +u = t.query(q) | +pd.eval('u.a + 1')",
-	"a lazy frame":           "+import polars as pl | +pl.DataFrame({'a': [1]}).write_csv('z.csv') | +~lf = pl.scan_csv('z.csv') | +open('z.csv', 'w').write('a\\n2') | +lf.collect()",
-	"files by a pattern":     "+import polars as pl | +for i in 'ab': pl.DataFrame({'a': [1]}).write_parquet(f'p{i}.pq') | +pl.read_parquet('p*.pq')",
-	"files by made-up names": "+import polars as pl | +def w(n): pl.DataFrame({'a': [1]}).write_parquet(n + '.pq') | +w('u') | +pl.read_parquet('u' + '.pq')",
-	"native files":           "+import polars as pl | +name = 'a.parquet' | +pl.DataFrame({'a': [1]}).write_parquet(name) | x = 1 | +pl.read_parquet('a.parquet')",
+	"magics":                  "+x = 1 | +%time y = x + 1 | z = 0 | +%%capture\nw = y | +w",
+	"a large frame":           "+import pandas as pd, numpy as np | +df = pd.DataFrame({'a': np.zeros(10**6)}) | ~n = df.sample(3).a.sum() | +df.loc[0, 'a'] = 1 | df.plot.__doc__ | +df",
+	"two figures":             "+import matplotlib.pyplot as plt | +v = [1] | +f, a = plt.subplots() | g, b = plt.subplots() | +a.plot(v) | b.plot(v) | +f",
+	"numpy's seed":            "+import numpy as np | +np.random.seed(1) | +np.random.rand() | np.zeros(1) | +np.random.rand()",
+	"an array grows in place": "+import numpy as np | +a = np.arange(3) | +a.resize(5) | +assert len(a) == 5",
+	"a frame over an array":   "+import numpy as np, pandas as pd | +a = np.zeros((2, 2)); t = pd.DataFrame(a, copy=False) | +t.iloc[0, 0] = 5 | +assert a[0, 0] == 5",
+	"a frame's own copy":      "+import pandas as pd | +v = []\nclass F(pd.DataFrame): copy = v.append | +t = F({'a': [1]}) | +u = t | +assert u is t and not v",
+	"a row of a large array":  "+import numpy as np | +m = np.zeros((1000, 1000)); r = m[0] | +r[:] = 1 | +m.sum()",
+	"a table named in SQL":    "+import duckdb, pandas as pd | +def q(s): return duckdb.sql(s).fetchall() | t = pd.DataFrame({'a': [1]}) | ~q('from t') | +t = pd.DataFrame({'a': [2]}) | a = 1 | +q('select a from t')",
+	"DuckDB's own tables":     "+import duckdb | +duckdb.sql('create table own as select 1') | duckdb.sql('select 2') | +duckdb.sql('from own')",
+	"names in expressions":    "+import pandas as pd | +t = pd.DataFrame({'a': [1]}) | +k = 0 | +q = 'a > @k' | +u = t.query(q) | +pd.eval('u.a + 1')",
+	"a lazy frame":            "+import polars as pl | +pl.DataFrame({'a': [1]}).write_csv('z.csv') | +~lf = pl.scan_csv('z.csv') | +open('z.csv', 'w').write('a\\n2') | +lf.collect()",
+	"files by a pattern":      "+import polars as pl | +for i in 'ab': pl.DataFrame({'a': [1]}).write_parquet(f'p{i}.pq') | +pl.read_parquet('p*.pq')",
+	"files by made-up names":  "+import polars as pl | +def w(n): pl.DataFrame({'a': [1]}).write_parquet(n + '.pq') | +w('u') | +pl.read_parquet('u' + '.pq')",
+	"native files":            "+import polars as pl | +name = 'a.parquet' | +pl.DataFrame({'a': [1]}).write_parquet(name) | x = 1 | +pl.read_parquet('a.parquet')",
 }
 
 func TestWhatCellsDependOn(t *testing.T) {

@@ -118,10 +118,13 @@ func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
 	if !known {
 		return "", fmt.Errorf("%s: a session is saved as .ipynb, .html, .md or .py", filepath.Base(path))
 	}
+	groups, hidden := portable(chosen.Snapshot, path, arguments.has("--all"))
 	switch old, err := os.Stat(path); {
 	case err != nil: // it is new, or else writing will name the cause
 	case !old.Mode().IsRegular():
 		return "", fmt.Errorf("%s is not a file", config.WithTilde(path))
+	case len(groups) == 0:
+		return "", fmt.Errorf("there is nothing to save, so %s is unchanged", config.WithTilde(path))
 	case arguments.has("--force"):
 	case modes.Confirm(ctx, n.opts.Host, modes.Question{Title: "Overwrite " + config.WithTilde(path) + "?", Risky: true}):
 	case n.opts.Interactive:
@@ -129,7 +132,6 @@ func (n *Notebooks) save(ctx context.Context, argument string) (string, error) {
 	default:
 		return "", fmt.Errorf("%s exists, and is unchanged; --force replaces it", config.WithTilde(path))
 	}
-	groups, hidden := portable(chosen.Snapshot, path, arguments.has("--all"))
 	secrets := n.redact(log, groups, path)
 	if err := atomicfile.Write(path, write(groups)); err != nil {
 		return "", err

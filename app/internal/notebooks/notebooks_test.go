@@ -12,6 +12,7 @@ import (
 
 	"workbench/cmd/testkit/fake"
 	"workbench/kernel"
+	"workbench/modes/code/lineage"
 	"workbench/transcript"
 )
 
@@ -109,4 +110,12 @@ func TestOnlyReferencesToResultsAreRenumbered(t *testing.T) {
 	const source = `a.merge(_%s, suffixes=('_7', "_8")); row._7; f'{a}_7 {Out[%s]}'`
 	assert.Equal(t, fmt.Sprintf(source, "1", "2"), renumbered(fmt.Sprintf(source, "7", "8"), []string{"_7", "Out"}, places))
 	assert.Equal(t, "print('a _7')", renumbered("print('a _7')", []string{"print"}, places))
+}
+
+func TestAFileIsNotReplacedWithNothing(t *testing.T) {
+	host, n := open(t, &recordingKernel{})
+	n.opts.Lineage = &lineage.Tracker{}
+	host.MustRun(n.Commands(), "/save work.md")
+	_, err := host.Run(n.Commands(), "/save work.md 2 --force")
+	assert.ErrorContains(t, err, "nothing to save")
 }

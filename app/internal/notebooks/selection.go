@@ -12,6 +12,7 @@ import (
 
 	"workbench/app/config"
 	"workbench/app/slash"
+	"workbench/kernel"
 	"workbench/modes/code/lineage"
 	"workbench/transcript"
 )
@@ -157,11 +158,20 @@ func (n *Notebooks) neededFor(log *transcript.Log, a saveArguments) (selection, 
 	if len(unsure) > 0 {
 		chosen.remarks += fmt.Sprintf(" It needs %s, hidden, edited or interrupted, so a run may give another result.", listed(unsure))
 	}
+	if isScript && slices.ContainsFunc(plan.Steps, needsNotebook) {
+		chosen.remarks += " It uses earlier results or magics, which a script lacks: save it as .ipynb to run it."
+	}
 	chosen.remarks += n.remarksOnFiles(plan)
 	if len(around.commands) > 0 {
 		chosen.remarks += fmt.Sprintf(" Where a file is missing, it runs the command of %s.", listed(around.commands))
 	}
 	return chosen, nil
+}
+
+func needsNotebook(step lineage.Step) bool {
+	return slices.ContainsFunc(step.Reads, func(name string) bool {
+		return name == "get_ipython" || name == "Out" || strings.HasPrefix(name, kernel.StatePrefix+"Out[")
+	})
 }
 
 func everythingUpTo(whole *transcript.Snapshot, last transcript.ID) (plan lineage.Plan) {
