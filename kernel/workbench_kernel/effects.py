@@ -18,6 +18,7 @@ from .watch import Watch
 from .wire import Json
 
 LAST_RESULT = "state:_"
+ALL_RESULTS = "state:__"
 SETTINGS = "state:settings"
 
 
@@ -52,8 +53,11 @@ class Cell:
         outline = self._outline
         if "_" in self._watch.reads:
             found.reads.add(LAST_RESULT)
+        if not self._watch.reads.isdisjoint({"__", "___"}):
+            found.reads.add(ALL_RESULTS)
         if id(self._namespace.get("_")) != self._last_result:
             found.writes.add(LAST_RESULT)
+            found.changes.add(ALL_RESULTS)
         numbers = [name[1:] for name in self._watch.reads if re.fullmatch(r"_\d+", name)]
         numbers.extend(re.findall(r"\bOut\[(\d+)\]", self._source))
         found.reads.update(f"state:Out[{number}]" for number in numbers)

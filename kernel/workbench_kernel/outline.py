@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import re
+import sys
 from collections.abc import Iterator
 from types import ModuleType
 from typing import Any
@@ -19,6 +20,7 @@ SETTER = re.compile(
     r"|path\.(append|insert|extend)|chdir|filterwarnings|simplefilter|register\w*|[cC]onfig\w*"
     r"|basicConfig|load_dotenv|enable\w*|disable\w*|reload|reset_option|manual_seed|pandas$)\b"
 )
+UPDATERS = frozenset({"update", "setdefault", "pop", "clear", "append", "insert", "extend"})
 SETTING_MAGICS = frozenset(
     {"matplotlib", "load_ext", "config", "env", "set_env", "cd", "precision", "pip", "conda"}
 )
@@ -58,6 +60,17 @@ def package_name(value: Any) -> str:
     if isinstance(value, ModuleType):
         return value.__name__.partition(".")[0]
     return kinds.package_of(value)
+
+
+def _is_shared(value: Any) -> bool:
+    """Reports whether an object holds a library's settings, as os.environ and rcParams do."""
+    kind = type(value)
+    if value is sys.path or (kinds.package_of(kind), kind.__name__) == ("decimal", "Context"):
+        return True
+    package = kinds.package_of(kind)
+    if package == "builtins" or not kinds.is_library(kind):
+        return False
+    return any(own is value for own in getattr(sys.modules.get(package), "__dict__", {}).values())
 
 
 class Outline:
@@ -121,13 +134,16 @@ class Outline:
 
     def _is_setting(self, node: ast.AST) -> bool:
         if isinstance(node, (ast.Attribute, ast.Subscript)) and not isinstance(node.ctx, ast.Load):
-            return any(map(self._package, _dotted(node)[:1]))
+            roots = _dotted(node)[:1]
+            return any(self._package(n) or _is_shared(self._namespace.get(n)) for n in roots)
         if not isinstance(node, ast.Expr) or not isinstance(node.value, ast.Call):
             return False
         call = node.value
         parts = _dotted(call)
         if parts[-1:] == ["run_line_magic"] and call.args:
             return getattr(call.args[0], "value", "") in SETTING_MAGICS
+        if len(parts) == 2 and parts[1] in UPDATERS and _is_shared(self._namespace.get(parts[0])):
+            return True
         if not parts or not self._package(parts[0]):
             return False
         module = self._namespace.get(parts[0])
