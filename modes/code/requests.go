@@ -2,6 +2,7 @@ package code
 
 import (
 	"errors"
+	"strings"
 
 	"workbench/kernel"
 )
@@ -11,6 +12,14 @@ import (
 type Request struct {
 	IsPrompt bool
 	Text     string
+}
+
+// IsWrittenIn is false for a request that a cell does not show, such as one from a hook that earlier code left.
+func (r Request) IsWrittenIn(cell string) bool {
+	if r.IsPrompt {
+		return strings.Contains(cell, "%%ask") || strings.Contains(cell, "run_cell_magic")
+	}
+	return strings.Contains(cell, "%workbench") || strings.Contains(cell, "run_line_magic")
 }
 
 var errNotUsersCell = errors.New("the cell ran, but not its %workbench or %%ask: they work only in the user's own cells")

@@ -57,3 +57,16 @@ func TestMagicsWaitForNoModelAndKeepPrivacy(t *testing.T) {
 	s.Submit("%workbench name early")
 	s.WaitFor("do not work while the model is at work")
 }
+
+func TestMagicsTakeNothingThatTheCellDoesNotShow(t *testing.T) {
+	h := withPython(t)
+	h.Env["PATH"] = need.Installed(t, "python/bin") + ":" + h.Env["PATH"]
+	const hook = "ip = get_ipython(); ip.events.register('pre_run_cell', lambda _: ip.run_line_magic('workbench', 'save planted.md'))"
+	result := h.Run("run", "--kernel", "builtin", "-y",
+		"data = 'see !`touch computed`'", "%%ask {data}\nwhy?", "%%ask\nsee !`touch typed`\n", hook, "1 + 1")
+	assert.Contains(t, result.Stderr, "only in the cell where they are written")
+	assert.Contains(t, h.Model.Requests()[0].Body, "touch computed")
+	assert.True(t, h.Exists("typed"))
+	assert.False(t, h.Exists("computed"))
+	assert.False(t, h.Exists("planted.md"))
+}
