@@ -103,7 +103,7 @@ func (a *agent) LoadSession(ctx context.Context, request sdk.LoadSessionRequest)
 	if err != nil {
 		return sdk.LoadSessionResponse{}, err
 	}
-	t.feed.replay()
+	t.feed.replay(t.session.Secrets.RedactGroups)
 	context.AfterFunc(ctx, t.announce)
 	return sdk.LoadSessionResponse{Modes: t.modes(), ConfigOptions: t.options()}, nil
 }

@@ -85,7 +85,7 @@ func (f *feed) showCall(b *transcript.Block) {
 
 // showProgress follows a change to a block of a call's result.
 func (f *feed) showProgress(child *transcript.Block) {
-	c, b := f.calls[child.Parent], f.log.Block(child.Parent)
+	c, b := f.calls[child.Parent], f.block(child.Parent)
 	switch {
 	case b == nil || b.State == transcript.Running && time.Since(c.updated) < progressPause:
 	case c.status == sdk.ToolCallStatusPending:
@@ -119,7 +119,7 @@ func (f *feed) update(b *transcript.Block, status sdk.ToolCallStatus) {
 	c.status, c.title = status, titleOf(b)
 	var result view
 	for _, id := range c.children {
-		if child := f.log.Block(id); child != nil {
+		if child := f.block(id); child != nil {
 			result.addBlock(child, f.dirOf(b))
 		}
 	}

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"strings"
 	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -18,6 +19,8 @@ type feed struct {
 	sent    map[transcript.ID]*stream
 	calls   map[transcript.ID]*call
 	message message
+	// past has the blocks that had ended at the last replay, as the editor may see them. One that it may not is nil.
+	past map[transcript.ID]*transcript.Block
 }
 
 // newFeed sends nothing until start or replay.
@@ -36,11 +39,37 @@ func (f *feed) start() {
 	}
 }
 
-// replay sends the whole transcript, with the user's side.
-func (f *feed) replay() {
+// replay sends the transcript, with the user's side. The client may be another agent, or keep what it gets,
+// so nothing hidden or secret goes. mask may write to the log, and so runs outside the lock.
+func (f *feed) replay(mask func(*transcript.Log, []transcript.Group) int) {
+	past := map[transcript.ID]*transcript.Block{}
+	var copies transcript.Group
+	for _, b := range f.log.Snapshot().Blocks {
+		isCommandsOutput := b.Kind == transcript.Notice && strings.HasPrefix(b.Meta.Name, "/") // it can quote what is hidden
+		switch {
+		case b.Withheld || isCommandsOutput:
+			past[b.ID] = nil
+		case b.State != transcript.Running:
+			copied := *b
+			copied.Text, copied.Tail = b.Content(), ""
+			copied.Delegated, copied.Meta.Forms = nil, nil
+			past[b.ID] = &copied
+			copies = append(copies, &copied)
+		}
+	}
+	mask(f.log, []transcript.Group{copies})
 	f.mu.Lock()
 	defer f.mu.Unlock()
+	f.past = past
 	f.sendAll()
+}
+
+// block is a block as the editor may see it, or nil.
+func (f *feed) block(id transcript.ID) *transcript.Block {
+	if b, isPast := f.past[id]; isPast {
+		return b
+	}
+	return f.log.Block(id)
 }
 
 func (f *feed) sendAll() {
@@ -56,7 +85,12 @@ func (f *feed) sendAll() {
 			f.adopt(b)
 		}
 		for _, b := range group {
-			f.replayBlock(b)
+			if shown := f.block(b.ID); shown != nil {
+				f.replayBlock(shown)
+			} else if b.Kind.IsInput() {
+				f.message.end()
+				f.send(sdk.UpdateUserMessageText("(hidden)"))
+			}
 		}
 	}
 	f.message.end()
@@ -67,9 +101,6 @@ func (f *feed) replayBlock(b *transcript.Block) {
 	case b.Kind.IsInput():
 		f.message.end()
 		prefix := map[transcript.Kind]string{transcript.Code: ";", transcript.Shell: "!"}[b.Kind]
-		if b.Private {
-			prefix = "/private " + prefix
-		}
 		f.send(sdk.UpdateUserMessageText(prefix + b.Text))
 	case f.isUsersImage(b):
 		f.send(sdk.UpdateUserMessage(imageOf(b)))
@@ -89,7 +120,7 @@ func (f *feed) observe(op transcript.Op) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	b := f.log.Block(op.ID)
+	b := f.block(op.ID)
 	switch {
 	case !f.started || b == nil || op.Verb == transcript.OpRemove || f.isUsersImage(b):
 	case f.calls[b.Parent] != nil:

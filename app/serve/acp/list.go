@@ -2,12 +2,15 @@ package acp
 
 import (
 	"context"
+	"os"
+	"slices"
 	"strconv"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"workbench/app/config"
+	"workbench/transcript/redact"
 	"workbench/transcript/store"
 )
 
@@ -43,9 +46,15 @@ func (*agent) ListSessions(_ context.Context, request sdk.ListSessionsRequest) (
 			continue
 		}
 		response.Sessions = append(response.Sessions, sdk.SessionInfo{
-			SessionId: sdk.SessionId(entries[i].ID), Cwd: card.Dir, Title: &card.Title,
+			SessionId: sdk.SessionId(entries[i].ID), Cwd: card.Dir, Title: new(masked(card.Title)),
 			UpdatedAt: new(entries[i].Modified.UTC().Format(time.RFC3339)),
 		})
 	}
 	return response, nil
+}
+
+// masked withholds the secrets that can be told in a title without reading its session.
+func masked(title string) string {
+	known := slices.Concat(redact.Typed(title), redact.InEnviron(os.Environ()))
+	return redact.New(redact.Options{Known: known}).Redact(title)
 }

@@ -106,6 +106,24 @@ func TestEditorApprovesEditsAndLoadsTheSessionLater(t *testing.T) {
 	assert.True(t, e.call("session/close", fmt.Sprintf(`{"sessionId": %q}`, id)).Get("result").Exists())
 }
 
+func TestEditorLoadsNothingHiddenOrSecret(t *testing.T) {
+	const secret = "ghp_aB3dE5gH7jaB3dE5gH7jaB3dE5gH7jK1m2N3"
+	h := withPython(t)
+	h.Write("a.txt", "key "+secret+"\n")
+	h.Model.Script(acpCalls("shell", `{"command": "cat a.txt"}`))
+	require.Zero(t, h.Run("run", "-y", "!echo "+secret, "/private !echo unseen", "!echo unseen too", "/hide 3", "/history", "!cat a.txt", ".read it with "+secret).Exit)
+	e := startEditor(h)
+	listed := e.call("session/list", `{}`)
+	assert.NotContains(t, listed.Raw, secret[:20])
+	e.session = listed.Get("result.sessions.0.sessionId").Str
+	e.call("session/load", fmt.Sprintf(`{"sessionId": %q, "cwd": %q, "mcpServers": []}`, e.session, h.Project))
+	sent := fmt.Sprint(e.text("user_message_chunk"), e.text("agent_message_chunk"), e.updates("tool_call_update"))
+	assert.Contains(t, sent, "key [REDACTED")
+	assert.Contains(t, sent, "(hidden)")
+	assert.NotContains(t, sent, secret)
+	assert.NotContains(t, sent, "unseen")
+}
+
 func TestEditorCancelsAndChoosesModesAndModels(t *testing.T) {
 	h := withPython(t)
 	h.Model.Offer(scripted.Model{Name: "scripted"}, scripted.Model{Name: "other"})
