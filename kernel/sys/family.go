@@ -19,6 +19,16 @@ func Descends(pid, ancestor int) bool {
 	return false
 }
 
+// StartedUnder is Descends, and also holds for an orphan that is still in the process group of a descendant.
+func StartedUnder(pid, ancestor int) bool {
+	for s, known := standingOf(pid); known && s.parent > 0; s, known = standingOf(s.parent) {
+		if s.parent == ancestor || Descends(s.group, ancestor) {
+			return true
+		}
+	}
+	return false
+}
+
 // FamilyMemory is the resident bytes of a process and all that descend from it.
 func FamilyMemory(pid int) int64 {
 	all := allStandings()

@@ -50,6 +50,8 @@ func (t *task) refusalFromInside(in app.Input) string {
 	switch {
 	case t.session.Busy(modes.Prompt):
 		return "a program inside the session cannot send to it while a model is at work there"
+	case command != nil && !app.CodeMayRun(command, resolved.Text):
+		return fmt.Sprintf("a program inside the session may be the model's, so it cannot run this /%s: type it yourself", command.Name)
 	case t.session.Busy(queue):
 		return fmt.Sprintf("a program inside the session cannot send to %s mode while that is busy: it could wait for itself", queue)
 	}

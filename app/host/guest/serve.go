@@ -56,7 +56,7 @@ func (g *Guests) Serve(visit *host.Visit) {
 	over, end := context.WithCancel(visit.Ending)
 	defer end()
 	s := &stay{Guests: g, out: newOutbox(), over: over, tasks: map[int]*task{}}
-	s.inside = !visit.First && sys.Descends(visit.Peer(), os.Getpid())
+	s.inside = !visit.First && sys.StartedUnder(visit.Peer(), os.Getpid())
 	last := make(chan struct{})
 	var sending sync.WaitGroup
 	sending.Go(func() { s.out.deliver(visit.Conn, last) })
@@ -160,6 +160,9 @@ func (t *task) join(name string, ask func(context.Context, modes.Question) (mode
 func (t *task) ask(ctx context.Context, q modes.Question) (modes.Answer, error) {
 	if t.session.Screens() > 0 {
 		t.send(Reply{OnScreen: q.Title})
+		return modes.Answer{}, modes.ErrNoOneToAsk
+	}
+	if t.inside { // with no screen the user cannot see it, so it would answer for itself
 		return modes.Answer{}, modes.ErrNoOneToAsk
 	}
 	answers := make(chan *Answer, 1)

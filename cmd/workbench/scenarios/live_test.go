@@ -100,6 +100,21 @@ func TestLiveFromInsideNeitherWaitsForItselfNorServesTheModel(t *testing.T) {
 	assert.Contains(t, h.Model.Await(2).Body, "while a model is at work")
 }
 
+func TestLiveKeepsTheGuardsFromWhatCodeLeftRunning(t *testing.T) {
+	h := withPython(t)
+	askInstall(h, "workbench")
+	s := h.Start()
+	run(s, 0, `import os; os.system("mkfifo go; (cat go; workbench run --live '/permissions yolo' >said 2>&1; touch ended) &")`)
+	h.Write("go", "")
+	s.Until("the orphan", func(string) bool { return h.Exists("ended") })
+	assert.Contains(t, h.Read("said"), "type it yourself")
+	assert.NotContains(t, h.Run("run", "--live", "/status").Stdout, "yolo")
+
+	hostDetach(t, s)
+	h.Model.Script(scripted.Reply{Calls: []scripted.Call{{Name: "run_code", Args: `{"code": "n = 2"}`}}})
+	assert.Contains(t, h.Run("run", "--live", "!workbench run --live '.change it'").All(), "needs the user's approval")
+}
+
 func TestLiveAnswersAMalformedMessageAndGoesOn(t *testing.T) {
 	h := withPython(t)
 	h.Start()
