@@ -140,7 +140,7 @@ func TestUndoOfVariables(t *testing.T) {
 // undoably runs code as the model's is run.
 func undoably(t testing.TB, c *Client, exchange, code string) []VariableChange {
 	require.NoError(t, c.SaveVariables(t.Context(), code))
-	try(t, c, code)
+	_, _ = try(t, c, code) // some cases fail on purpose
 	changes, err := c.VariableChanges(t.Context(), exchange)
 	require.NoError(t, err)
 	return changes
