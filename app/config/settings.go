@@ -21,6 +21,8 @@ type Settings struct {
 	Prompt      Prompt            `toml:"prompt"`
 	MCP         MCP               `toml:"mcp"`
 	Backup      Backup            `toml:"backup"`
+	Search      Search            `toml:"search"`
+	Digest      Digest            `toml:"digest"`
 	Keys        Bindings          `toml:"keys" help:"The keys of the action with this name, in place of its own"`
 	Detach      Detach            `toml:"detach"`
 	Page        Page              `toml:"page"`

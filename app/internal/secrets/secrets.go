@@ -61,6 +61,14 @@ func (k *Keeper) RedactGroups(log *transcript.Log, copies []transcript.Group) in
 	return k.Window.Redact(log, copies)
 }
 
+// WindowOn returns a Window on any session's log. That of another session leaves no trace in this one.
+func (k *Keeper) WindowOn(log *transcript.Log) *window.Window {
+	if log == k.opts.Host.Log() {
+		return k.Window
+	}
+	return window.New(k.ledger.Apart(log))
+}
+
 // InFiles is how the file tools mask secrets, and know a mask.
 func (k *Keeper) InFiles() patch.Secrets {
 	find := func(text string) (secrets []patch.Secret) {

@@ -83,6 +83,8 @@ type Server struct {
 	refuses  map[string]string // messages, by the path of a field
 	requests []Request
 	lookups  []Request
+	synonyms [][]string
+	embedded []string
 	arrived  chan struct{} // closed and replaced at each request
 }
 
@@ -163,6 +165,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return // the client left
 	}
 	request := Request{API: apiAt(r.URL.Path), Path: r.URL.Path, Body: string(body), Header: r.Header, Ended: r.Context().Done()}
+	if s.embed(w, request) {
+		return
+	}
 	if request.API == "" {
 		s.lookUp(w, request)
 		return

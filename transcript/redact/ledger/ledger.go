@@ -96,6 +96,14 @@ func (l *Ledger) ExportView(log *transcript.Log) *View {
 	return b.viewForExport()
 }
 
+// Apart returns a Ledger for another session's log. It withholds all that this one does, and what
+// it learns or masks stays with it.
+func (l *Ledger) Apart(log *transcript.Log) *Ledger {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return &Ledger{surroundings: l.surroundings, book: l.book.successor(log)}
+}
+
 // Follow makes log the session's transcript, without studying it yet.
 func (l *Ledger) Follow(log *transcript.Log) {
 	l.mu.Lock()
