@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"math"
 	"os"
 	"slices"
@@ -20,6 +21,7 @@ import (
 	"workbench/app/internal/notebooks"
 	"workbench/app/internal/plan"
 	"workbench/app/internal/review"
+	"workbench/app/internal/search"
 	"workbench/app/internal/secrets"
 	"workbench/app/internal/settings"
 	"workbench/app/internal/setup"
@@ -74,6 +76,7 @@ type features struct {
 	typing      *typing.Assistant
 	notebooks   *notebooks.Notebooks
 	history     *history.History
+	searcher    *search.Searcher
 }
 
 // commands lists the features' slash commands. Within a group, help shows them in this order.
@@ -82,6 +85,7 @@ func (f *features) commands() []Command {
 		f.curator.Commands(),
 		f.usage.Commands(),
 		f.history.Commands(),
+		f.searcher.Commands(),
 		f.notebooks.Commands(),
 		[]Command{f.shell.Command()},
 		f.models.Commands(),
@@ -125,6 +129,8 @@ func wire(s *Session) error {
 		s.workers.Go(s.guide.CheckSkills)
 		s.workers.Go(func() { s.trust.OfferClaudeHome(s.ctx, s.config) })
 		s.workers.Go(func() { s.mcp.Warm(s.ctx) })
+		s.workers.Go(func() { s.searcher.Work(s.ctx) })
+		s.workers.Go(func() { s.history.DigestEnded(s.ctx) })
 	}
 	return nil
 }
@@ -311,7 +317,7 @@ func wireTools(s *Session) {
 		Others: func(ctx context.Context) []tools.Tool {
 			commands := control.Control{
 				Config: s.config, Models: s.models,
-				Set: s.settings.Assign, Compact: s.usage.Compact, Search: s.history.Search, Memory: s.guide.ManageMemory,
+				Set: s.settings.Assign, Compact: s.usage.Compact, Search: s.searcher.Search, NoteFolders: s.searcher.Folders, Memory: s.guide.ManageMemory,
 			}
 			plans := plan.Presenter{Asker: s, Permissions: s.permissions}
 			return slices.Concat(s.prompt.OwnTools(), plans.Tools(), []tools.Tool{commands.Tool()}, s.guide.Tools(), s.mcp.Tools(ctx), s.opts.Tools)
@@ -354,9 +360,17 @@ func wireHistory(s *Session) {
 	})
 	s.transcripts.follow(s.Page.Follow)
 	s.closers = append(s.closers, s.Page.Close)
+	s.searcher = search.New(search.Options{
+		Host: s, Config: s.config, Store: s.transcripts.store, Models: s.models, Interactive: s.opts.Interactive,
+		SessionFile: func() string { return s.transcripts.currentFile().Path() },
+		WindowOn:    s.Secrets.WindowOn, AddsPrivately: s.addsPrivately,
+	})
+	s.transcripts.follow(s.searcher.Follow)
+	s.closers = append(s.closers, s.searcher.Close)
 	s.history = history.New(history.Options{
 		Host: s, Config: s.config, Store: s.transcripts.store, Dir: s.opts.Dir, Interactive: s.opts.Interactive,
-		File: s.transcripts.currentFile, SwitchTo: s.switchTo, Deleted: s.permissions.AuditLog().Forget,
+		File: s.transcripts.currentFile, SwitchTo: s.switchTo, WindowOn: s.Secrets.WindowOn,
+		Deleted:  func(id string) error { return errors.Join(s.permissions.AuditLog().Forget(id), s.searcher.Deleted(id)) },
 		Attacher: func() history.Attacher { return s.submitter(commandQueue).attacher() },
 		Redactor: s.Secrets.Redactor, RedactGroups: s.Secrets.RedactGroups, AddsPrivately: s.addsPrivately,
 		VisibleText: s.prompt.VisibleText, AskOnce: s.typing.AskOnce,

@@ -29,7 +29,7 @@ func sessionsCommand(f *flags) *cobra.Command {
 	}
 	cmd.AddCommand(
 		subcommand("list [all] [AGE] [work|meta]", "The same as sessions alone", cobra.ArbitraryArgs, list),
-		subcommand("search WORDS...", "Find the exchanges of all sessions that hold these words", takes(1, 100), slash("search")),
+		subcommand("search WORDS...", "Search all sessions and indexed notes", takes(1, 100), slash("search")),
 		subcommand("live", "List the sessions that are running, with their state, memory, directory and title", takes(0, 0), func([]string) (string, error) {
 			return live.Table(), nil
 		}),

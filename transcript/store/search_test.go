@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -21,24 +20,6 @@ func TestSearchFindsAWordThatAStreamSplit(t *testing.T) {
 	require.NoError(t, f.Close())
 	entries, err := s.All()
 	require.NoError(t, err)
-	noSecrets := func(*transcript.Log, []transcript.Group) int { return 0 }
-	require.Len(t, Search(entries, []string{"rainFALL", `"ürümqi"`}, 5, noSecrets), 1)
-	require.Empty(t, Search(entries, []string{"rainfall", "snow"}, 5, noSecrets))
-}
-
-func FuzzCountFindsWhatIsThere(f *testing.F) {
-	f.Add([]byte("tttt topic7x ttt opic7x 7x topic7x"), []byte("topic7x"))
-	f.Add([]byte("7x"), []byte("topic7x"))
-	f.Fuzz(func(t *testing.T, data, needle []byte) {
-		if len(needle) == 0 {
-			t.Skip("a word is never empty")
-		}
-		want := 0
-		for at := range data {
-			if bytes.HasPrefix(data[at:], needle) {
-				want++
-			}
-		}
-		require.Equal(t, want, count(data, needle))
-	})
+	require.True(t, MayHold(entries[0], []string{"rainFALL", `"ürümqi"`}))
+	require.False(t, MayHold(entries[0], []string{"rainfall", "snow"}))
 }

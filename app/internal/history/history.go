@@ -1,4 +1,4 @@
-// Package history is past sessions: listing, searching, resuming, deleting and backing them up.
+// Package history is past sessions: listing, digesting, resuming, deleting and backing them up.
 package history
 
 import (
@@ -12,6 +12,7 @@ import (
 	"workbench/app/host/live"
 	"workbench/app/slash"
 	"workbench/modes"
+	"workbench/modes/prompt/window"
 	"workbench/transcript"
 	"workbench/transcript/redact"
 	"workbench/transcript/store"
@@ -47,6 +48,8 @@ type Options struct {
 	// AddsPrivately reports whether what the running command adds is hidden from the model.
 	AddsPrivately func(context.Context) bool
 
+	// WindowOn withholds the secrets in another session's log.
+	WindowOn func(*transcript.Log) *window.Window
 	// VisibleText is the end of what the model may see, and AskOnce sends it one request outside the transcript.
 	VisibleText func(maxTokens int) string
 	AskOnce     func(ctx context.Context, system, text string) (string, error)
@@ -61,7 +64,7 @@ type History struct{ opts Options }
 // New reads nothing.
 func New(opts Options) *History { return &History{opts} }
 
-// Commands list, search, open and delete sessions.
+// Commands list, open, digest and delete sessions.
 func (h *History) Commands() []slash.Command {
 	const group = "Sessions"
 	ids := func(before []string) []string {
@@ -86,8 +89,10 @@ func (h *History) Commands() []slash.Command {
 		{Name: "name", Group: group, Usage: "TEXT", Help: "Give this session a title", Run: h.name},
 		{Name: "extract", Group: group, Usage: "ID [N…]", Help: "Bring exchanges of a past session into this one", Run: h.extract, Complete: ids},
 		{Name: "delete", Group: group, Usage: "ID", Help: "Delete a past session", Run: h.deleteSession, Complete: ids},
-		{Name: "digest", Group: group, Help: "Have the model give this session a summary, tags and a type", Queue: modes.Prompt, Run: h.digest},
-		{Name: "search", Group: group, Usage: "TEXT", Help: "Find the exchanges of all sessions that hold these words", Run: h.Search},
+		{
+			Name: "digest", Group: group, Usage: "[ID]", Help: "Have the model give this session, or a past one, a summary, tags and a type",
+			Queue: modes.Prompt, Run: h.digest, Complete: ids,
+		},
 	}
 }
 
@@ -143,7 +148,7 @@ func lastUsed() func(store.Entry) string {
 		if slices.ContainsFunc(hosts, func(host live.Host) bool { return host.Session == entry.ID }) {
 			return "● live"
 		}
-		return ago(entry.Modified)
+		return Ago(entry.Modified)
 	}
 }
 

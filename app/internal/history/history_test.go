@@ -74,9 +74,6 @@ func TestDeleteAsksFirstOnAScreen(t *testing.T) {
 func TestWhatIsHiddenStaysInItsSession(t *testing.T) {
 	host, h := open(t)
 	id := past(t, h, transcript.Block{Text: "echo shown"}, transcript.Block{Text: "echo unseen", Private: true}).Header().ID
-	assert.Contains(t, host.MustRun(h.Commands(), "/search shown"), id)
-	assert.NotContains(t, host.MustRun(h.Commands(), "/search unseen"), id)
-
 	host.MustRun(h.Commands(), "/extract "+id+" 1-2")
 	blocks := host.Log().Snapshot().Blocks
 	require.Len(t, blocks, 1)

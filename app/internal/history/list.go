@@ -97,7 +97,8 @@ func parseAge(text string) (time.Duration, bool) {
 	return min(time.Duration(count), 10_000) * size, known && err == nil
 }
 
-func ago(then time.Time) string {
+// Ago says when something was, in brief.
+func Ago(then time.Time) string {
 	switch since := time.Since(then); {
 	case since < time.Minute:
 		return "just now"

@@ -11,7 +11,7 @@ func (h *History) Recent(most int) ([]Brief, error) {
 	entries = entries[:min(len(entries), most)]
 	var briefs []Brief
 	for i, card := range store.Cards(entries) {
-		briefs = append(briefs, Brief{entries[i].ID, ago(entries[i].Modified), card.Title})
+		briefs = append(briefs, Brief{entries[i].ID, Ago(entries[i].Modified), card.Title})
 	}
 	return briefs, err
 }

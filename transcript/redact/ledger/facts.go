@@ -27,6 +27,9 @@ const (
 
 const whyEarlier = "known earlier in this session"
 
+// AddsSecret reports whether an operation records a value that the user has named as a secret.
+func AddsSecret(op transcript.Op) bool { return op.Verb == transcript.OpSet && op.Key == sealedFact }
+
 func (b *book) load() {
 	b.sealed = listIn[redact.Seal](b, sealedFact)
 	b.released = setOf(listIn[redact.Fingerprint](b, releasedFact))

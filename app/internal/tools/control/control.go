@@ -22,8 +22,11 @@ import (
 type Control struct {
 	Config *config.Config
 	Models *models.Models
-	// Set, Compact, Search and Memory are the slash commands of those names.
-	Set, Compact, Search, Memory func(ctx context.Context, argument string) (string, error)
+	// Set, Compact and Memory are the slash commands of those names.
+	Set, Compact, Memory func(ctx context.Context, argument string) (string, error)
+	// Search is /search, with a limit on the files that it shows of NoteFolders.
+	Search      func(ctx context.Context, text string, mayRead func(path string) bool) (string, error)
+	NoteFolders func() []string
 }
 
 // modelSettings are the settings that the model may read and change. None of them guards anything.
@@ -46,7 +49,7 @@ func (c *Control) modelCommandTable() []modelCommand {
 		{"think", "l|m|h|x", setter("think")},
 		{"theme", "NAME", setter("theme")},
 		{"compact", "[HOW]", c.planCompact},
-		{"search", "TEXT (in past sessions)", c.planSearch},
+		{"search", "TEXT (in past sessions and notes)", c.planSearch},
 		{"memory", "add TEXT (for all later sessions)", c.planMemory},
 	}
 }
@@ -130,9 +133,14 @@ func (c *Control) planSearch(text string) (*tools.Action, error) {
 	if text == "" {
 		return nil, errors.New("usage: /search TEXT")
 	}
-	return commandAction("it shows the model parts of your past sessions", func(ctx context.Context) (string, error) {
-		return c.Search(ctx, text)
-	}), nil
+	effects := tools.Effects{Unconfined: "it shows the model parts of your past sessions", Reads: c.NoteFolders()}
+	return &tools.Action{Effects: effects, Run: func(ctx context.Context, grant tools.Grant) error {
+		found, err := c.Search(ctx, text, grant.MayRead)
+		if err == nil {
+			grant.Answer(found, "")
+		}
+		return err
+	}}, nil
 }
 
 func (c *Control) planMemory(argument string) (*tools.Action, error) {

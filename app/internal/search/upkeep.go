@@ -1,0 +1,180 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"workbench/app/internal/search/index"
+	"workbench/modes"
+	"workbench/transcript"
+	"workbench/transcript/redact/ledger"
+)
+
+// How long an exit and a deletion wait for another process to let go of the index. Its next update does the rest.
+const (
+	exitWait   = 100 * time.Millisecond
+	deleteWait = time.Minute
+)
+
+// chores are what an update does besides indexing the words of what has changed.
+type chores struct{ reread, embed, announce bool }
+
+func (s *Searcher) ask(more chores) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.waiting.reread = s.waiting.reread || more.reread
+	s.waiting.embed = s.waiting.embed || more.embed
+	s.waiting.announce = s.waiting.announce || more.announce
+	modes.Poke(s.wake)
+}
+
+// Follow has what is hidden, edited or made secret in a log taken out of the index.
+func (s *Searcher) Follow(log *transcript.Log) {
+	path := s.opts.SessionFile()
+	curating := []transcript.Verb{transcript.OpHide, transcript.OpPrivate, transcript.OpEdit, transcript.OpRewind, transcript.OpSwitch}
+	log.Observe(func(op transcript.Op) {
+		addsSecret := ledger.AddsSecret(op)
+		if (!addsSecret && !slices.Contains(curating, op.Verb)) || !s.index.Exists() {
+			return
+		}
+		s.mu.Lock()
+		s.curated[sessionPrefix+path]++
+		s.mu.Unlock()
+		s.ask(chores{reread: addsSecret})
+	})
+}
+
+// Work keeps the index up to date until ctx ends. For a user who never searches, it does nothing.
+func (s *Searcher) Work(ctx context.Context) {
+	if s.model() != "" || s.index.Exists() {
+		s.ask(chores{embed: true})
+	}
+	for {
+		select {
+		case <-s.wake:
+		case <-ctx.Done():
+			return
+		}
+		s.mu.Lock()
+		wanted, failedBefore := s.waiting, s.fault != nil
+		s.waiting = chores{}
+		s.mu.Unlock()
+		err := s.do(ctx, wanted)
+		switch {
+		case ctx.Err() != nil:
+		case err != nil && (wanted.announce || !failedBefore):
+			s.opts.Host.Warn(fmt.Errorf("indexing stopped: %w", err))
+		case err == nil && wanted.announce:
+			s.opts.Host.Tell("The index is up to date.")
+		}
+	}
+}
+
+func (s *Searcher) setActivity(activity string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.activity = activity
+}
+
+func (s *Searcher) do(ctx context.Context, wanted chores) (err error) {
+	defer func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.activity, s.fault = "", err
+	}()
+	view, err := s.open(ctx, func(string) bool { return wanted.reread })
+	if err != nil {
+		return err
+	}
+	defer view.Close()
+	if !wanted.embed || s.model() == "" {
+		return view.Unsaved
+	}
+	model, err := s.connect()
+	if err != nil {
+		return err
+	}
+	err = s.embed(ctx, view, model, s.setActivity)
+	if errors.Is(err, index.ErrBusy) && !wanted.announce {
+		return nil
+	}
+	return err
+}
+
+// open brings the index's words up to date.
+func (s *Searcher) open(ctx context.Context, reread func(name string) bool) (*index.View, error) {
+	s.mu.Lock()
+	curated := maps.Clone(s.curated)
+	s.mu.Unlock()
+	sources, err := s.sources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reported := false
+	view, err := s.index.Open(ctx, index.Update{Sources: sources, Reread: reread, Progress: func(done, total int) {
+		reported = true
+		s.setActivity(fmt.Sprintf("Reading: %d of %d files are done.", done, total))
+	}})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if reported {
+		s.activity = ""
+	}
+	if err == nil && view.Unsaved == nil {
+		maps.DeleteFunc(s.curated, func(name string, count int) bool { return curated[name] == count })
+	}
+	return view, err
+}
+
+// reread indexes sources again in which a value has become a secret.
+func (s *Searcher) reread(ctx context.Context, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	view, err := s.open(ctx, func(name string) bool { return slices.Contains(names, name) })
+	if err == nil {
+		view.Close()
+	}
+	return err
+}
+
+func (s *Searcher) embed(ctx context.Context, view *index.View, with model, progress func(string)) error {
+	done, total := 0, view.Unembedded(with.id)
+	outdated, err := view.Embed(ctx, index.Embedder{Model: with.id, Embed: func(ctx context.Context, texts []string) ([][]float32, error) {
+		progress(fmt.Sprintf("Embedding: %d of %d passages are done.", done, total))
+		done += len(texts)
+		return with.embedPatiently(ctx, texts)
+	}})
+	if err != nil {
+		return err
+	}
+	return s.reread(ctx, outdated)
+}
+
+// Deleted takes a deleted session out of the index.
+func (s *Searcher) Deleted(id string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), deleteWait)
+	defer cancel()
+	return s.index.Forget(ctx, func(name string) bool { return isSession(name) && sessionID(name) == id })
+}
+
+// Close drops the sessions in which something was hidden too late for Work. The next search reads them again.
+func (s *Searcher) Close() error {
+	s.mu.Lock()
+	curated := maps.Clone(s.curated)
+	s.mu.Unlock()
+	if len(curated) == 0 {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), exitWait)
+	defer cancel()
+	err := s.index.Forget(ctx, func(name string) bool { return curated[name] > 0 })
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil
+	}
+	return err
+}
