@@ -75,7 +75,8 @@ func TestAFolderOfNotesIsIndexedInTheBackground(t *testing.T) {
 	s.Submit("/index add ~/my notes")
 	s.WaitFor("The index is up to date.")
 	s.Submit("/index")
-	s.WaitFor("2 of 2 passages")
+	s.WaitFor("The index takes")
+	require.Contains(t, h.Run("run", "/index").Stdout, "2 of 2 passages")
 	require.Contains(t, h.Run("run", "/search car").Stdout, "trip.md:1")
 
 	h.Model.Script(scripted.Reply{Calls: []scripted.Call{{Name: "workbench", Args: `{"command":"/search car"}`}}})
