@@ -45,7 +45,7 @@ func (s *Searcher) Folders() []string {
 }
 
 func isNoteIn(name, folder string) bool {
-	return !isSession(name) && places.Within(pathOf(name), folder)
+	return !isSession(name) && places.Within(folder, pathOf(name))
 }
 
 func (s *Searcher) resolve(typed string) (string, error) {
