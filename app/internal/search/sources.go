@@ -96,7 +96,9 @@ func (s *session) Read(wanted func(id uint32) bool) (units []index.Unit) {
 		head := group.Head()
 		var body strings.Builder
 		for _, b := range group[1:] {
-			body.WriteString(b.Plain() + "\n")
+			if !isCommandsResult(past.Log, b) {
+				body.WriteString(b.Plain() + "\n")
+			}
 		}
 		unit := index.Unit{ID: uint32(head.ID), Lead: unnumbered(head.Plain()), Body: unnumbered(body.String())}
 		unit.Heading = fmt.Sprintf("%s #%d  %s  %s%s", s.entry.ID, head.Exchange, history.Ago(head.Time), modes.Name(head.Kind).Mark(), transcript.Brief(unit.Lead))
@@ -106,4 +108,10 @@ func (s *session) Read(wanted func(id uint32) bool) (units []index.Unit) {
 		units = append(units, unit)
 	}
 	return units
+}
+
+// isCommandsResult is true of what the model's own /search found: a copy would outlast the hiding of its source.
+func isCommandsResult(log *transcript.Log, b *transcript.Block) bool {
+	call := log.Block(b.Parent)
+	return call != nil && call.Kind == transcript.ToolCall && call.Meta.Name == "workbench"
 }

@@ -89,6 +89,7 @@ func TestAFolderOfNotesIsIndexedInTheBackground(t *testing.T) {
 
 	require.Zero(t, h.Run("run", "/index remove ~/my notes").Exit)
 	require.NotContains(t, indexBytes(t, h), "forbidden")
+	require.NotContains(t, h.Run("run", "/search trip").Stdout, "trip.md", "what the model found is not indexed again")
 }
 
 func TestPastSessionsAreDigestedByIDAndAtALaterStart(t *testing.T) {
