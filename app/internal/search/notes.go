@@ -30,9 +30,10 @@ func linesOf(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
+// readFolders finds none in an index that cannot be entered, so that the sessions can still be searched.
 func readFolders() ([]string, error) {
 	text, err := textfile.Read(foldersFile())
-	if textfile.Missing(err) {
+	if _, statErr := os.Stat(foldersFile()); textfile.Missing(err) || errors.Is(statErr, os.ErrPermission) {
 		return nil, nil
 	}
 	return linesOf(text), err

@@ -180,7 +180,8 @@ func (s *Searcher) manage(ctx context.Context, argument string) (string, error) 
 	verb, path := slash.CutWord(argument)
 	var done string
 	var err error
-	switch verb = strings.ToLower(verb); {
+	verb = strings.ToLower(verb)
+	switch {
 	case verb == "":
 		return s.status()
 	case verb == "remove" && path != "":

@@ -52,7 +52,12 @@ func (f file) Name() string  { return f.name }
 func (f file) Stamp() string { return f.stamp }
 
 func (f file) Changed() bool {
-	info, err := os.Stat(pathOf(f.name))
+	opened, err := os.Open(pathOf(f.name))
+	if err != nil {
+		return true
+	}
+	defer opened.Close()
+	info, err := opened.Stat()
 	return err != nil || stampOf(info.Size(), info.ModTime()) != f.stamp
 }
 

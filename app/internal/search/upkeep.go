@@ -35,7 +35,7 @@ func (s *Searcher) ask(more chores) {
 // Follow has what is hidden, edited or made secret in a log taken out of the index.
 func (s *Searcher) Follow(log *transcript.Log) {
 	path := s.opts.SessionFile()
-	curating := []transcript.Verb{transcript.OpHide, transcript.OpPrivate, transcript.OpEdit, transcript.OpRewind, transcript.OpSwitch}
+	curating := []transcript.Verb{transcript.OpHide, transcript.OpPrivate, transcript.OpEdit, transcript.OpRestore, transcript.OpRewind, transcript.OpSwitch}
 	log.Observe(func(op transcript.Op) {
 		addsSecret := ledger.AddsSecret(op)
 		if (!addsSecret && !slices.Contains(curating, op.Verb)) || !s.index.Exists() {
@@ -66,6 +66,7 @@ func (s *Searcher) Work(ctx context.Context) {
 		err := s.do(ctx, wanted)
 		switch {
 		case ctx.Err() != nil:
+			s.ask(chores{reread: wanted.reread && err != nil}) // for Close
 		case err != nil && (wanted.announce || !failedBefore):
 			s.opts.Host.Warn(fmt.Errorf("indexing stopped: %w", err))
 		case err == nil && wanted.announce:
@@ -105,7 +106,7 @@ func (s *Searcher) do(ctx context.Context, wanted chores) (err error) {
 	return err
 }
 
-// open brings the index's words up to date.
+// open brings the index's words up to date. A search passes no reread, which spares it the check of every byte.
 func (s *Searcher) open(ctx context.Context, reread func(name string) bool) (*index.View, error) {
 	s.mu.Lock()
 	curated := maps.Clone(s.curated)
@@ -115,7 +116,7 @@ func (s *Searcher) open(ctx context.Context, reread func(name string) bool) (*in
 		return nil, err
 	}
 	reported := false
-	view, err := s.index.Open(ctx, index.Update{Sources: sources, Reread: reread, Progress: func(done, total int) {
+	view, err := s.index.Open(ctx, index.Update{Sources: sources, Reread: reread, Verify: reread != nil, Progress: func(done, total int) {
 		reported = true
 		s.setActivity(fmt.Sprintf("Reading: %d of %d files are done.", done, total))
 	}})
@@ -162,8 +163,32 @@ func (s *Searcher) Deleted(id string) error {
 	return s.index.Forget(ctx, func(name string) bool { return isSession(name) && sessionID(name) == id })
 }
 
-// Close drops the sessions in which something was hidden too late for Work. The next search reads them again.
-func (s *Searcher) Close() error {
+// Close takes out of the index what Work has not.
+func (s *Searcher) Close() error { return errors.Join(s.finishRereading(), s.dropCurated()) }
+
+// finishRereading takes an added secret out of the other sessions and the notes: no later session knows it.
+func (s *Searcher) finishRereading() error {
+	s.mu.Lock()
+	waits := s.waiting.reread
+	s.mu.Unlock()
+	if !waits {
+		return nil
+	}
+	wait := deleteWait // a script has no background
+	if s.opts.Interactive {
+		wait = exitWait
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), wait)
+	defer cancel()
+	err := s.do(ctx, chores{reread: true})
+	if s.opts.Interactive && errors.Is(err, context.DeadlineExceeded) {
+		return nil
+	}
+	return err
+}
+
+// dropCurated drops the sessions in which something was hidden. The next search reads them again.
+func (s *Searcher) dropCurated() error {
 	s.mu.Lock()
 	curated := maps.Clone(s.curated)
 	s.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"workbench/cmd/testkit/drive"
+	"workbench/cmd/testkit/need"
 	"workbench/cmd/testkit/scripted"
 )
 
@@ -107,4 +108,40 @@ func TestPastSessionsAreDigestedByIDAndAtALaterStart(t *testing.T) {
 	h.Start()
 	require.Contains(t, h.Model.Await(2).Body, "echo newer")
 	require.Eventually(t, func() bool { return strings.Contains(h.Run("sessions").Stdout, "work: second") }, time.Minute, 20*time.Millisecond)
+}
+
+func TestTheIndexLosesAnAddedSecretMendsItselfAndIsPurged(t *testing.T) {
+	t.Parallel()
+	h := drive.New(t)
+	git := need.Program(t, "git")
+	pastSession(t, h, 1, "!echo walrus opensesame", "!echo narwhal swordfishes")
+	h.Run("run", "!echo dugong", "/search dugong", "/hide 1")
+	require.NotContains(t, indexBytes(t, h), "dugong")
+
+	require.Contains(t, indexBytes(t, h), "opensesame")
+	result := h.Run("run", "/secrets add opensesame")
+	require.Zero(t, result.Exit, result.All())
+	require.NotContains(t, indexBytes(t, h), "opensesame")
+	s := h.Start("-p")
+	s.Submit("/secrets add swordfishes")
+	s.WaitFor("From now on")
+	s.Submit("/index update")
+	s.WaitFor("The index is up to date.")
+	require.NotContains(t, indexBytes(t, h), "swordfishes")
+	s.Kill()
+
+	segments, err := filepath.Glob(h.Path("~/.local/share/workbench/index/*.segment"))
+	require.NoError(t, err)
+	for _, path := range segments {
+		require.NoError(t, os.Truncate(path, 70))
+	}
+	h.Configure("chat", "[backup]\ngit = true")
+	require.Contains(t, h.Run("run", "/index update").Stdout, "2 exchanges")
+	require.Contains(t, h.Run("run", "/search walrus").Stdout, "echo walrus")
+	backedUp := h.Finish(h.Command(git, "-C", h.Path("~/.local/share/workbench/backup"), "ls-files")).Stdout
+	require.Contains(t, backedUp, ".jsonl")
+	require.NotRegexp(t, `(?m)^index|\.segment$`, backedUp)
+
+	require.Zero(t, h.Run("purge", "--yes").Exit)
+	require.False(t, h.Exists("~/.local/share/workbench/index"))
 }

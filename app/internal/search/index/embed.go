@@ -30,13 +30,16 @@ type Embedder struct {
 
 // Unembedded counts the passages that lack a model's vector.
 func (v *View) Unembedded(model string) (count int) {
-	for _, s := range v.segments {
-		for i := range s.passages() {
-			if s.space.model != model || !s.isEmbedded(i) {
-				count++
+	_ = guarded(func() error { // a search reports the fault
+		for _, s := range v.segments {
+			for i := range s.passages() {
+				if s.space.model != model || !s.isEmbedded(i) {
+					count++
+				}
 			}
 		}
-	}
+		return nil
+	})
 	return count
 }
 
@@ -73,7 +76,14 @@ func (v *View) Embed(ctx context.Context, with Embedder) (outdated []string, err
 	}
 	e := embedding{index: v.index, with: with}
 	e.reset()
-	lacking := v.lacking(with.Model)
+	var lacking map[int]map[uint64]bool
+	err = guarded(func() error {
+		lacking = v.lacking(with.Model)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	for place, source := range v.sources {
 		if len(lacking[place]) == 0 {
 			continue

@@ -43,6 +43,8 @@ type Update struct {
 	Sources []Source
 	// Reread chooses sources to read although they have not changed. It may be nil.
 	Reread func(name string) bool
+	// Verify checks every byte for damage, which is too slow for each search.
+	Verify bool
 	// Progress is told how many of the sources to read are done. It may be nil.
 	Progress func(done, total int)
 }
@@ -101,7 +103,7 @@ func (x Index) change(ctx context.Context, edit func(*View) error) (*View, error
 			v.remove(path)
 		}
 	}
-	if err := edit(v); err != nil {
+	if err := guarded(func() error { return edit(v) }); err != nil {
 		v.Close()
 		return nil, err
 	}
@@ -187,6 +189,14 @@ type Tally struct{ Sources, Units, Passages, Embedded int }
 
 // Tally counts the chosen sources, and their passages that a model has embedded.
 func (v *View) Tally(model string, chosen func(name string) bool) (t Tally) {
+	_ = guarded(func() error { // a search reports the fault
+		t = v.tally(model, chosen)
+		return nil
+	})
+	return t
+}
+
+func (v *View) tally(model string, chosen func(name string) bool) (t Tally) {
 	for _, s := range v.segments {
 		counts := make([]bool, len(s.sources))
 		for i, source := range s.sources {

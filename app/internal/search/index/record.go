@@ -67,6 +67,9 @@ func recordOf(source Source) *record {
 		}
 		r.units = append(r.units, u)
 	}
+	if len(r.units) == 0 && source.Changed() {
+		r.stamp = "" // it may be readable next time, under the same stamp
+	}
 	return r
 }
 

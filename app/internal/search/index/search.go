@@ -90,12 +90,17 @@ func (v *View) Search(ctx context.Context, q Query) (hits []Hit, outdated []stri
 	if len(s.query.terms) == 0 {
 		return nil, nil, nil
 	}
+	err = guarded(func() error { return s.run(ctx) })
+	return s.hits, slices.Collect(maps.Keys(s.outdated)), err
+}
+
+func (s *search) run(ctx context.Context) (err error) {
 	s.nominate()
-	for size := q.Most; err == nil && !s.isOver(); size *= 2 {
+	for size := s.Most; err == nil && !s.isOver(); size *= 2 {
 		err = s.check(ctx, s.next(size))
 		s.hasBeenWrong = true
 	}
-	return s.hits, slices.Collect(maps.Keys(s.outdated)), err
+	return err
 }
 
 // DropOtherLengths removes the segments with a model's vectors of another length: its name now stands for another model.
@@ -184,13 +189,17 @@ func (s *search) next(count int) map[int32][]candidate {
 func (s *search) check(ctx context.Context, batch map[int32][]candidate) error {
 	places := slices.Collect(maps.Keys(batch))
 	read := make([]map[uint32]Unit, len(places))
-	err := inParallel(ctx, len(places), func(i int) {
-		wanted := map[uint32]bool{}
-		for _, c := range batch[places[i]] {
-			wanted[s.view.segments[c.segment].idOf(int(c.unit))] = true
+	// Only this goroutine is guarded, so only it reads segments.
+	wanted := make([]map[uint32]bool, len(places))
+	for i, place := range places {
+		wanted[i] = map[uint32]bool{}
+		for _, c := range batch[place] {
+			wanted[i][s.view.segments[c.segment].idOf(int(c.unit))] = true
 		}
+	}
+	err := inParallel(ctx, len(places), func(i int) {
 		read[i] = map[uint32]Unit{}
-		for _, unit := range s.view.sources[places[i]].Read(func(id uint32) bool { return wanted[id] }) {
+		for _, unit := range s.view.sources[places[i]].Read(func(id uint32) bool { return wanted[i][id] }) {
 			read[i][unit.ID] = unit
 		}
 	})

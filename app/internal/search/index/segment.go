@@ -9,6 +9,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sort"
 	"strings"
@@ -35,7 +36,7 @@ const (
 	vectorsSection
 	sectionCount
 
-	// Every search checks the sections before this one. The rest are checked when a segment is rewritten.
+	// Every search checks the sections before this one. The rest are checked when a segment is rewritten or verified.
 	firstLarge = vocabularySection
 )
 
@@ -47,7 +48,7 @@ const (
 
 var (
 	order      = binary.LittleEndian
-	errDamaged = errors.New("a file of the index is damaged")
+	errDamaged = errors.New("a file of the index is damaged: the next search makes it again")
 )
 
 // segment holds some records in the form that is searched. It never changes.
@@ -63,7 +64,9 @@ type segment struct {
 
 type stamped struct{ name, stamp string }
 
-func checksum(sections [][]byte) (sum uint32) {
+// checksum covers the header too, since its sizes say where each section begins.
+func checksum(header []byte, sections [][]byte) uint32 {
+	sum := crc32.ChecksumIEEE(header[:headerSize-8])
 	for _, section := range sections {
 		sum = crc32.Update(sum, crc32.IEEETable, section)
 	}
@@ -118,9 +121,26 @@ func encode(records []*record) []byte {
 	for _, section := range sections {
 		header = order.AppendUint32(header, uint32(len(section)))
 	}
-	header = order.AppendUint32(header, checksum(sections[:firstLarge]))
-	header = order.AppendUint32(header, checksum(sections[firstLarge:]))
+	ofSmall := checksum(header, sections[:firstLarge])
+	ofLarge := checksum(header, sections[firstLarge:])
+	header = order.AppendUint32(order.AppendUint32(header, ofSmall), ofLarge)
 	return slices.Concat(append([][]byte{header}, sections[:]...)...)
+}
+
+// guarded runs work that reads segments. A mapped file that is cut short meanwhile, or whose disk
+// goes away, would otherwise end the program.
+func guarded(work func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		switch fault := recover().(type) {
+		case nil:
+		case interface{ Addr() uintptr }:
+			err = errDamaged
+		default:
+			panic(fault)
+		}
+	}()
+	return work()
 }
 
 func openSegment(path string) (*segment, error) {
@@ -133,7 +153,11 @@ func openSegment(path string) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := parse(mapped)
+	var s *segment
+	err = guarded(func() (err error) {
+		s, err = parse(mapped)
+		return err
+	})
 	if err != nil {
 		return nil, errors.Join(err, mapped.Unmap())
 	}
@@ -153,7 +177,7 @@ func parse(data []byte) (*segment, error) {
 		}
 		s.sections[i], rest = rest[:size], rest[size:]
 	}
-	if len(rest) > 0 || checksum(s.sections[:firstLarge]) != order.Uint32(data[headerSize-8:]) {
+	if len(rest) > 0 || checksum(data, s.sections[:firstLarge]) != order.Uint32(data[headerSize-8:]) {
 		return nil, errDamaged
 	}
 	s.space = space{string(s.sections[modelSection]), len(s.sections[vectorsSection]) / max(s.passages(), 1)}
@@ -266,9 +290,13 @@ func (s *segment) postings(term int) iter.Seq2[int, uint32] {
 	}
 }
 
+func (s *segment) isSound() bool {
+	return checksum(s.data, s.sections[firstLarge:]) == order.Uint32(s.data[headerSize-4:])
+}
+
 // decode copies the records out. A damaged segment has none, so its sources count as new.
 func (s *segment) decode() []*record {
-	if checksum(s.sections[firstLarge:]) != order.Uint32(s.data[headerSize-4:]) {
+	if !s.isSound() {
 		return nil
 	}
 	units := make([]unitRecord, s.units())

@@ -25,7 +25,7 @@ type Source interface {
 	Name() string
 	// Stamp differs whenever the content may.
 	Stamp() string
-	// Changed reports whether the Stamp is out of date.
+	// Changed reports whether the Stamp is out of date, or the source cannot be read.
 	Changed() bool
 	// Read returns the units with the wanted ids, with nothing hidden or secret in them.
 	Read(wanted func(id uint32) bool) []Unit

@@ -22,9 +22,10 @@ func (v *View) update(ctx context.Context, update Update) error {
 	var outdated []*segment
 	toRead := len(v.sources)
 	for _, s := range v.segments {
-		whole := true
+		whole := !update.Verify || s.isSound()
 		for _, source := range s.sources {
-			if isCurrent(source) {
+			// A folder that was restored or synchronised can hold a source twice.
+			if isCurrent(source) && !indexed[v.places[source.name]] {
 				toRead--
 			} else {
 				whole = false
