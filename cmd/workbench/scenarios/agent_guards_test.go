@@ -118,8 +118,7 @@ func TestAFileThatAPatchMovesAndChangesStaysOneFile(t *testing.T) {
 	s.Submit("/diff")
 	s.WaitFor("Changes in the last turn", "1 file")
 	s.Key("R")
-	s.Until("the revert", func(string) bool { return !h.Exists("docs/new.md") && h.Exists("old.md") })
-	assert.Equal(t, text, h.Read("old.md"))
+	s.Until("the revert", func(string) bool { return !h.Exists("docs/new.md") && h.Exists("old.md") && h.Read("old.md") == text })
 }
 
 func TestAMovedFileKeepsItsOldFindingsToItself(t *testing.T) {
