@@ -155,6 +155,9 @@ func TestFaultLossesLoseNoOutput(t *testing.T) {
 		s.Exit()
 		s = h.Spawn(h.Command(drive.Binary(t), "-c"), 40+random.IntN(120), 10+random.IntN(50))
 	}
+	// A front that came after the host's end would resume the session in a new one.
+	require.NoError(t, s.Cmd.Process.Signal(sys.Kill))
+	s.Exit()
 	h.Write("stop", "")
 	require.Eventually(t, func() bool { return strings.Contains(h.Run("sessions", "live").Stdout, "idle") }, drive.Patience, drive.LookPause)
 	require.Len(t, h.Hosts(), 1)
