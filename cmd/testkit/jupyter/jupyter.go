@@ -34,7 +34,7 @@ type Server struct {
 // Start returns once the server listens. It ends with the test.
 func Start(t testing.TB) *Server {
 	t.Helper()
-	python, home := need.Installed(t, "python/bin/python"), t.TempDir()
+	python, home := need.Installed(t, "python/bin/python"), shortTempDir(t)
 	runtime, socket := filepath.Join(home, "runtime"), filepath.Join(shortTempDir(t), "server")
 	cmd := exec.Command(python, "-m", "jupyter_server", "--allow-root", "--sock="+socket,
 		"--ServerApp.base_url=/user/ada/", "--IdentityProvider.token="+Token, "--KernelRestarter.time_to_dead=0.2")
@@ -63,7 +63,8 @@ func Start(t testing.TB) *Server {
 	return s
 }
 
-// shortTempDir has room for a socket's name, which t.TempDir may not.
+// shortTempDir has room for a socket's name, which t.TempDir may not. Nor does it fail the test if a
+// kernel that is still ending writes there while it is removed.
 func shortTempDir(t testing.TB) string {
 	dir, err := os.MkdirTemp("/tmp", "jupyter")
 	require.NoError(t, err)
